@@ -1,0 +1,1 @@
+"""Cognitive diagnosis from exam scores and a Q-matrix."""

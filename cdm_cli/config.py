@@ -1,0 +1,42 @@
+"""Settings: YAML in conf/ holds the values, and dataclasses hold their types and valid ranges."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any, TypeVar, cast
+
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
+
+from cdm_cli.errors import InputError
+from cdm_cli.models import model_class
+from cdm_cli.paths import CONF
+
+Schema = TypeVar("Schema")
+
+
+def typed(schema: type[Schema], values: Mapping[Any, Any], prefix: str = "") -> Schema:
+    """Check values against a fresh schema, which also catches keys that were added with `+`."""
+    try:
+        return cast(Schema, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), values)))
+    except ConfigKeyError as error:
+        known = list(getattr(error.object_type, "__dataclass_fields__", ()))
+        raise InputError(
+            f"There is no setting '{prefix}{error.full_key}'. {suggest(str(error.key), known)}"
+        ) from error
+    except OmegaConfBaseException as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"Bad value for '{prefix}{error.full_key or ''}': {cause}") from error
+
+
+def suggest(wrong: str, known: list[str]) -> str:
+    if close := get_close_matches(wrong, known, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(known)}." if known else ""
+
+
+def model_settings(name: str, **overrides: Any) -> Any:
+    """A model's default settings, with any overrides; nested ones as dictionaries."""
+    schema = model_class(name).settings_type
+    values = cast(DictConfig, OmegaConf.merge(OmegaConf.load(CONF / "model" / f"{name}.yaml"), overrides))
+    del values["name"]
+    return typed(schema, values, "model.")

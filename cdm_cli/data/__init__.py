@@ -1,0 +1,1 @@
+"""Users' tables and published data sets in, an Exam out."""

@@ -1,0 +1,1 @@
+"""How well a fit predicts, and how far an exam can be trusted."""

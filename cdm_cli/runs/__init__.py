@@ -1,0 +1,1 @@
+"""The pipelines behind the commands, and the folders that they write."""
