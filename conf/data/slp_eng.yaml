@@ -1,0 +1,5 @@
+defaults:
+  - base/reading@_here_
+  - _self_
+
+name: slp_eng
