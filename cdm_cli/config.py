@@ -1,10 +1,11 @@
 """Settings: YAML in conf/ holds the values, and dataclasses hold their types and valid ranges."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, TypeVar, cast
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, ListConfig, OmegaConf
 from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
 
 from cdm_cli.errors import InputError
@@ -17,7 +18,8 @@ Schema = TypeVar("Schema")
 def typed(schema: type[Schema], values: Mapping[Any, Any], prefix: str = "") -> Schema:
     """Check values against a fresh schema, which also catches keys that were added with `+`."""
     try:
-        return cast(Schema, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), values)))
+        merged = OmegaConf.merge(OmegaConf.structured(schema), literal(values))
+        return cast(Schema, OmegaConf.to_object(merged))
     except ConfigKeyError as error:
         known = list(getattr(error.object_type, "__dataclass_fields__", ()))
         raise InputError(
@@ -26,6 +28,15 @@ def typed(schema: type[Schema], values: Mapping[Any, Any], prefix: str = "") -> 
     except OmegaConfBaseException as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"Bad value for '{prefix}{error.full_key or ''}': {cause}") from error
+
+
+def literal(value: Any) -> Any:
+    """Escape `${` in every string, so that OmegaConf takes a user's text as it is."""
+    if isinstance(value, Mapping):
+        return {key: literal(each) for key, each in value.items()}
+    if isinstance(value, list | ListConfig):
+        return [literal(each) for each in value]
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
 
 
 def suggest(wrong: str, known: list[str]) -> str:
@@ -37,6 +48,8 @@ def suggest(wrong: str, known: list[str]) -> str:
 def model_settings(name: str, **overrides: Any) -> Any:
     """A model's default settings, with any overrides; nested ones as dictionaries."""
     schema = model_class(name).settings_type
-    values = cast(DictConfig, OmegaConf.merge(OmegaConf.load(CONF / "model" / f"{name}.yaml"), overrides))
+    values = cast(
+        DictConfig, ListConfig, OmegaConf.merge(OmegaConf.load(CONF / "model" / f"{name}.yaml"), overrides)
+    )
     del values["name"]
     return typed(schema, values, "model.")
