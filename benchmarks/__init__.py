@@ -1,0 +1,1 @@
+"""Speed beside other software. Run a script as `python -m benchmarks.<name>`."""

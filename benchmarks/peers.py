@@ -1,0 +1,57 @@
+"""Installing other people's software apart from ours, timing it, and printing the comparison."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cdm_cli.paths import cache_folder
+
+Row = dict[str, Any]  # work, seconds, peer, peer_seconds; optionally peak_mb and note
+
+
+def install(requirement: str, dependencies: bool = True) -> Path:
+    """The folder in the user's cache that holds a pinned peer, such as "EduCDM==1.0.1"."""
+    folder = cache_folder() / "peers" / f"{requirement.replace('==', '-')}-{sys.implementation.cache_tag}"
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            target = Path(scratch) / "packages"
+            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+            only = [] if dependencies else ["--no-deps"]
+            subprocess.run([*pip, *only, "--target", target, *requirement.split()], check=True)
+            target.rename(folder)
+    return folder
+
+
+def run_peer(requirement: str, snippet: str, dependencies: bool = True, **arrays: np.ndarray) -> Any:
+    """Run Python code against a peer, in a process of its own, and return what it leaves in `result`.
+
+    The code finds each of `arrays` under its name; `result` must fit JSON. Separate several pins by spaces.
+    """
+    environment = os.environ | {"PYTHONPATH": str(install(requirement, dependencies))}
+    before = "import json, pathlib, numpy\nglobals().update(numpy.load('arrays.npz'))"
+    after = "pathlib.Path('result.json').write_text(json.dumps(result))"
+    with tempfile.TemporaryDirectory() as scratch:
+        np.savez(Path(scratch) / "arrays.npz", allow_pickle=False, **arrays)
+        command = [sys.executable, "-c", f"{before}\n{snippet}\n{after}"]
+        done = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(f"{requirement} failed:\n{done.stderr}")
+        return json.loads((Path(scratch) / "result.json").read_text())
+
+
+def print_rows(rows: list[Row]) -> None:
+    for row in rows:
+        parts = [f"{row['work']}: {row['seconds']:.3g} s"]
+        if row.get("peer_seconds"):
+            ratio = row["peer_seconds"] / row["seconds"]
+            parts.append(f"{row['peer']}: {row['peer_seconds']:.3g} s ({ratio:,.1f} times as long)")
+        if row.get("peak_mb"):
+            parts.append(f"{row['peak_mb']:.0f} MB")
+        print("; ".join([*parts, *filter(None, [row.get("note")])]))

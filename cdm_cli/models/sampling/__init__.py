@@ -1,0 +1,1 @@
+"""What any sampler needs and no model owns: running chains, judging them, and fast arithmetic."""
