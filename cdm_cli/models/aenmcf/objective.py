@@ -1,0 +1,181 @@
+"""The AE-NMCF objective, seen from each of its five blocks of variables in turn.
+
+Every matrix has a row per item, examinee or skill, so `examinees` and `skills` are the paper's Uᵀ and Vᵀ.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cdm_cli.exam import Exam, Floats
+from cdm_cli.models.aenmcf import probit
+from cdm_cli.models.factorisation.sparse import cell_products, weighted_sums
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    links: Floats  # B [item, skill]
+    examinees: Floats  # U [examinee, factor]
+    items: Floats  # E [item, factor]
+    skills: Floats  # V [skill, factor]
+    easiness: Floats  # M [item, 1]
+
+    @property
+    def loadings(self) -> Floats:
+        """BVᵀ [item, factor]: all that the decoder needs of B and V."""
+        return self.links @ self.skills
+
+
+class Block(NamedTuple):
+    """One matrix of `Factors`, with the others held still."""
+
+    name: str
+    gradient: Callable[[Factors], Floats]
+    # For each row, an L such that the diagonal matrix of them bounds the Hessian: a step of 1/L is safe.
+    lipschitz: Callable[[Factors], Floats]
+    # The terms that involve the block: one sum per row, or a single sum where the rows are coupled.
+    loss: Callable[[Factors], Floats]
+    floor: float = 1e-9  # the paper's ε
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """−ℓ + ‖W∘(X − EU)‖² + ‖Q∘(B − EV)‖² + γ/2 ‖B‖², and a penalty on M's spread."""
+
+    exam: Exam
+    gamma: float
+    easiness_penalty: float
+
+    def value(self, at: Factors) -> float:
+        return float(self._links_loss(at).sum() + (self._residuals(at) ** 2).sum() + self._spread(at).sum())
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """In the order of a pass."""
+        return (
+            Block("links", self._links_gradient, self._links_lipschitz, self._links_loss),
+            Block("examinees", self._examinees_gradient, self._examinees_lipschitz, self._examinees_loss),
+            Block("items", self._items_gradient, self._items_lipschitz, self._items_loss),
+            Block("skills", self._skills_gradient, self._skills_lipschitz, self._skills_loss),
+            Block(
+                "easiness", self._easiness_gradient, self._easiness_lipschitz, self._easiness_loss, -np.inf
+            ),
+        )
+
+    # B
+
+    def _links_loss(self, at: Factors) -> Floats:
+        penalties = _squares(self._link_gaps(at)) + self.gamma / 2 * _squares(at.links)
+        return self._per_item(self._decoder_losses(at)) + penalties
+
+    def _links_gradient(self, at: Factors) -> Floats:
+        return self._loadings_gradient(at) @ at.skills.T + 2 * self._link_gaps(at) + self.gamma * at.links
+
+    def _links_lipschitz(self, at: Factors) -> Floats:
+        proficiency_squares = (at.examinees @ (at.skills.T @ at.skills) * at.examinees).sum(axis=1)
+        return self._over_examinees(proficiency_squares) + 2 + self.gamma
+
+    # U
+
+    def _examinees_loss(self, at: Factors) -> Floats:
+        losses = self._decoder_losses(at) + self._residuals(at) ** 2
+        return np.bincount(self.exam.examinee, losses, self.exam.n_examinees)
+
+    def _examinees_gradient(self, at: Factors) -> Floats:
+        decoder = self._sum_items(self._decoder_slopes(at), at.loadings)
+        return decoder + 2 * self._sum_items(self._residuals(at), at.items)
+
+    def _examinees_lipschitz(self, at: Factors) -> Floats:
+        squares = _squares(at.loadings) + 2 * _squares(at.items)
+        return self._sum_items(self._ones, squares[:, None])[:, 0]
+
+    # E
+
+    def _items_loss(self, at: Factors) -> Floats:
+        return self._per_item(self._residuals(at) ** 2) + _squares(self._link_gaps(at))
+
+    def _items_gradient(self, at: Factors) -> Floats:
+        return 2 * (self._sum_examinees(self._residuals(at), at.examinees) - self._link_gaps(at) @ at.skills)
+
+    def _items_lipschitz(self, at: Factors) -> Floats:
+        return 2 * (self._over_examinees(_squares(at.examinees)) + self._q @ _squares(at.skills))
+
+    # V
+
+    def _skills_loss(self, at: Factors) -> Floats:
+        return np.array([self._decoder_losses(at).sum() + _squares(self._link_gaps(at)).sum()])
+
+    def _skills_gradient(self, at: Factors) -> Floats:
+        return at.links.T @ self._loadings_gradient(at) - 2 * self._link_gaps(at).T @ at.items
+
+    def _skills_lipschitz(self, at: Factors) -> Floats:
+        # The decoder couples the skills, but B ≥ 0 gives (Σ b d)² ≤ (Σ b)(Σ b d²), which parts them.
+        decoder = (at.links.sum(axis=1) * self._over_examinees(_squares(at.examinees))) @ at.links
+        return decoder + 2 * _squares(at.items) @ self._q
+
+    # M
+
+    def _easiness_loss(self, at: Factors) -> Floats:
+        return np.array([self._decoder_losses(at).sum() + self._spread(at).sum()])
+
+    def _easiness_gradient(self, at: Factors) -> Floats:
+        pull = self.easiness_penalty * (at.easiness - at.easiness.mean())
+        return self._per_item(self._decoder_slopes(at))[:, None] + pull
+
+    def _easiness_lipschitz(self, at: Factors) -> Floats:
+        return self.exam.answers_per_item + self.easiness_penalty
+
+    # The terms, and sums over the answers
+
+    def _deltas(self, at: Factors) -> Floats:
+        examinees = np.column_stack([at.examinees, np.ones(self.exam.n_examinees)])
+        items = np.hstack([at.loadings, at.easiness])
+        return cell_products(examinees, self.exam.examinee, items, self.exam.item)
+
+    def _decoder_losses(self, at: Factors) -> Floats:
+        return probit.losses_and_derivatives(self._deltas(at), self.exam.score)[0]
+
+    def _decoder_slopes(self, at: Factors) -> Floats:
+        return probit.slopes(self._deltas(at), self.exam.score)
+
+    def _loadings_gradient(self, at: Factors) -> Floats:
+        return self._sum_examinees(self._decoder_slopes(at), at.examinees)
+
+    def _residuals(self, at: Factors) -> Floats:
+        return cell_products(at.examinees, self.exam.examinee, at.items, self.exam.item) - self.exam.score
+
+    def _link_gaps(self, at: Factors) -> Floats:
+        return self._q * (at.links - at.items @ at.skills.T)
+
+    def _spread(self, at: Factors) -> Floats:
+        return self.easiness_penalty / 2 * _squares(at.easiness - at.easiness.mean())
+
+    def _per_item(self, values: Floats) -> Floats:
+        return np.bincount(self.exam.item, values, self.exam.n_items)
+
+    def _sum_examinees(self, weights: Floats, vectors: Floats) -> Floats:
+        """For each item, the weighted sum of the vectors of those who answered it."""
+        return weighted_sums(self.exam.n_items, self.exam.item, weights, vectors, self.exam.examinee)
+
+    def _sum_items(self, weights: Floats, vectors: Floats) -> Floats:
+        """For each examinee, the weighted sum of the vectors of the items they answered."""
+        return weighted_sums(self.exam.n_examinees, self.exam.examinee, weights, vectors, self.exam.item)
+
+    def _over_examinees(self, values: Floats) -> Floats:
+        return self._sum_examinees(self._ones, values[:, None])[:, 0]
+
+    @cached_property
+    def _ones(self) -> Floats:
+        return np.ones(self.exam.n_answers)
+
+    @cached_property
+    def _q(self) -> Floats:
+        return self.exam.q_matrix.astype(float)
+
+
+def _squares(matrix: Floats) -> Floats:
+    """Each row's squared length."""
+    return np.einsum("ij,ij->i", matrix, matrix)

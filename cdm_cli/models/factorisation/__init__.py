@@ -1,0 +1,1 @@
+"""What the matrix factorisations (AE-NMCF, PMF and NMF) share."""

@@ -1,0 +1,93 @@
+"""Alternating least squares: score ≈ mean + examinee's offset + item's offset + their factors' product."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cdm_cli.exam import Cells, Exam, Floats, Indices
+from cdm_cli.models.contract import Runtime
+from cdm_cli.models.factorisation.blocks import in_blocks
+from cdm_cli.models.factorisation.regression import regress_rows
+from cdm_cli.models.factorisation.sparse import cell_products
+
+
+class Rows(NamedTuple):
+    """The answers, grouped by examinee or by item."""
+
+    starts: np.ndarray  # [row + 1]
+    column: Indices  # [answer], a position on the other side
+    score: Floats  # [answer]
+
+
+def by_examinee(exam: Exam) -> Rows:
+    return Rows(exam.row_starts, exam.item, exam.score)
+
+
+def by_item(exam: Exam) -> Rows:
+    order = np.argsort(exam.item, kind="stable")
+    return Rows(np.append(0, np.cumsum(exam.answers_per_item)), exam.examinee[order], exam.score[order])
+
+
+class Sides(NamedTuple):
+    """Each row holds the factors, and then the offset if the model has offsets."""
+
+    examinees: Floats
+    items: Floats
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Squared error over the answers, plus a ridge penalty on every factor and offset."""
+
+    non_negative: bool  # the factors; offsets are always free
+    offsets: bool
+    mean: float
+    penalty: float
+    offset_penalty: float
+
+    def passes(
+        self, examinee_rows: Rows, item_rows: Rows, items: Floats, runtime: Runtime
+    ) -> Iterator[Sides]:
+        """From these item factors, both sides after each pass, without end. A pass ends with the fold-in."""
+        items = np.column_stack([items, np.zeros(len(items))]) if self.offsets else items
+        examinees = self.solve(examinee_rows, items, runtime)
+        while True:
+            items = self.solve(item_rows, examinees, runtime)
+            examinees = self.solve(examinee_rows, items, runtime)
+            yield Sides(examinees, items)
+
+    def solve(self, rows: Rows, other: Floats, runtime: Runtime) -> Floats:
+        """One side's exact minimum, given the other side. Zero for a row without answers."""
+        design, known = self._design(other)
+        size = other.shape[1]
+        precision, centre = np.diag(self._penalties(size)), np.zeros(size)
+        bounded = (np.arange(size) < size - self.offsets) & self.non_negative
+
+        def solve_block(first: int, last: int) -> Floats:
+            cells = slice(rows.starts[first], rows.starts[last])
+            starts, column = rows.starts[first : last + 1] - cells.start, rows.column[cells]
+            target = rows.score[cells] - known[column]
+            return regress_rows(
+                starts, column, np.ones(len(column)), target, design, precision, centre, bounded
+            )
+
+        return in_blocks(solve_block, rows.starts, runtime)
+
+    def fitted(self, sides: Sides, cells: Cells) -> Floats:
+        design, known = self._design(sides.items)
+        return known[cells.item] + cell_products(sides.examinees, cells.examinee, design, cells.item)
+
+    def objective(self, sides: Sides, exam: Exam) -> float:
+        ridge = sum((side**2).sum(axis=0) @ self._penalties(side.shape[1]) for side in sides)
+        return float(((self.fitted(sides, exam.cells) - exam.score) ** 2).sum() + ridge)
+
+    def _design(self, other: Floats) -> tuple[Floats, Floats]:
+        """What multiplies a row's coefficients, and the part of the score that does not depend on them."""
+        if not self.offsets:
+            return other, np.full(len(other), self.mean)
+        return np.column_stack([other[:, :-1], np.ones(len(other))]), self.mean + other[:, -1]
+
+    def _penalties(self, size: int) -> Floats:
+        return np.where(np.arange(size) < size - self.offsets, self.penalty, self.offset_penalty)
