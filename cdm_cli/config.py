@@ -48,8 +48,6 @@ def suggest(wrong: str, known: list[str]) -> str:
 def model_settings(name: str, **overrides: Any) -> Any:
     """A model's default settings, with any overrides; nested ones as dictionaries."""
     schema = model_class(name).settings_type
-    values = cast(
-        DictConfig, ListConfig, OmegaConf.merge(OmegaConf.load(CONF / "model" / f"{name}.yaml"), overrides)
-    )
+    values = cast(DictConfig, OmegaConf.merge(OmegaConf.load(CONF / "model" / f"{name}.yaml"), overrides))
     del values["name"]
     return typed(schema, values, "model.")
