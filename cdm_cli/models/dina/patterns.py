@@ -1,0 +1,109 @@
+"""Free class weights, on the ideal answer patterns in place of the far more numerous skill profiles."""
+
+from typing import Self
+
+import numpy as np
+from scipy.special import beta
+
+from cdm_cli.exam import Cells, Exam, Floats, Mask
+from cdm_cli.models.dina.evidence import Block, Posterior
+
+MAX_SKILLS = 20  # every profile is listed once, to find its pattern
+BLOCK_CELLS = 2**17  # examinees times patterns
+NEGLIGIBLE = -200  # log-likelihoods stop this far below the best, as subnormal numbers are slow
+# The prior adds up to one examinee per pattern, and fades once there are this many answers for each.
+PRIOR_EXAMINEES = 1.0
+ANSWERS_PER_PATTERN = 20
+
+
+class FreeWeights:
+    """The parameters are the square roots of the patterns' weights, up to a common factor.
+
+    On that scale a weight of 0 is an ordinary point, which plain EM takes thousands of steps to near.
+    """
+
+    def __init__(self, needs: Mask, pattern: np.ndarray, cores: np.ndarray) -> None:
+        used = np.flatnonzero(needs.any(axis=0))
+        profiles, masks = np.arange(len(pattern)), _masks(needs)
+        self.ideal = ((cores[:, None] & masks) == masks).astype(float)  # [pattern, group]
+        # A pattern's weight is shared evenly among its profiles.
+        self.skill_share = np.full((len(cores), needs.shape[1]), 0.5)  # [pattern, skill]
+        for bit, skill in enumerate(used):
+            self.skill_share[:, skill] = np.bincount(pattern, profiles >> bit & 1) / np.bincount(pattern)
+        # In the prior every number of mastered skills is equally likely, so skills go together.
+        n_mastered = np.arange(len(used) + 1)
+        chance = beta(n_mastered + 1, len(used) - n_mastered + 1)
+        self.prior = np.bincount(pattern, chance[np.bitwise_count(profiles)])
+
+        self.block_size = max(64, BLOCK_CELLS // max(len(cores), 64))
+        self.n_parameters = len(profiles) - 1
+        self.method = f"free weights on {len(cores):,} ideal patterns"
+
+    @classmethod
+    def within(cls, needs: Mask, max_patterns: int) -> Self | None:
+        """None if the Q-matrix has more patterns than that, or too many skills to list the profiles."""
+        n_used = int(needs.any(axis=0).sum())
+        if n_used > MAX_SKILLS:
+            return None
+        # A profile's core is the union of the groups that it masters. Equal cores are equal patterns.
+        core = np.zeros(2**n_used, np.int32)
+        core[_masks(needs)] = _masks(needs)
+        for bit in range(n_used):
+            halves = core.reshape(-1, 2, 2**bit)
+            halves[:, 1] |= halves[:, 0]
+        cores = np.flatnonzero(core == np.arange(len(core)))
+        return cls(needs, np.searchsorted(cores, core), cores) if len(cores) <= max_patterns else None
+
+    def start(self) -> Floats:
+        return np.sqrt((self.prior + 1 / len(self.prior)) / 2)
+
+    def posterior(self, parameters: Floats, block: Block, log_ratio: Floats) -> Posterior:
+        weights = _weights(parameters)
+        likelihood, peak = self._likelihood(block, log_ratio)
+        marginal = weights @ likelihood
+        mastery = (self.ideal.T * weights) @ likelihood / marginal
+        log_likelihood = float((peak + np.log(marginal)).sum())
+        return Posterior(log_likelihood, mastery[block.group, block.examinee], likelihood @ (1 / marginal))
+
+    def slope(
+        self, parameters: Floats, tally: Floats, exam: Exam, penalty: float
+    ) -> tuple[float, Floats, Floats]:
+        weights, length = _weights(parameters), parameters @ parameters
+        fade = 1 + (exam.n_answers / len(weights) / ANSWERS_PER_PATTERN) ** 2
+        added = penalty * PRIOR_EXAMINEES * len(weights) / fade * self.prior
+        total = exam.n_examinees + added.sum()
+        gradient = 2 * parameters / length * (tally + added / weights - total)
+        return added @ np.log(weights / self.prior), gradient, np.full(len(weights), 4 * total / length)
+
+    def skills(self, parameters: Floats, block: Block, log_ratio: Floats) -> tuple[Floats, Floats]:
+        posterior = self.pattern_posterior(parameters, block, log_ratio)
+        settled = (self.skill_share == 0) | (self.skill_share == 1)
+        return posterior @ self.skill_share, posterior @ settled
+
+    def pattern_posterior(self, parameters: Floats, block: Block, log_ratio: Floats) -> Floats:
+        """[examinee, pattern]"""
+        joint = self._likelihood(block, log_ratio)[0].T * _weights(parameters)
+        return joint / joint.sum(axis=1, keepdims=True)
+
+    def draw_mastery(self, parameters: Floats, n: int, cells: Cells, rng: np.random.Generator) -> Mask:
+        pattern = rng.choice(len(parameters), n, p=_weights(parameters))
+        return self.ideal[pattern[cells.examinee], cells.item] == 1
+
+    def _likelihood(self, block: Block, log_ratio: Floats) -> tuple[Floats, Floats]:
+        """[pattern, examinee], relative to each examinee's best pattern; and the log of that best."""
+        by_group = np.zeros((self.ideal.shape[1], block.n_examinees))
+        by_group[block.group, block.examinee] = log_ratio
+        table = self.ideal @ by_group
+        peak = table.max(axis=0)
+        table -= peak
+        return np.exp(np.maximum(table, NEGLIGIBLE, out=table), out=table), peak
+
+
+def _weights(parameters: Floats) -> Floats:
+    return parameters**2 / (parameters @ parameters) + 1e-100
+
+
+def _masks(needs: Mask) -> np.ndarray:
+    """Each group's skills as bits, over the skills that some item needs."""
+    in_use = needs[:, needs.any(axis=0)]
+    return in_use @ (1 << np.arange(in_use.shape[1]))

@@ -1,0 +1,1 @@
+"""What `irt` and `dina` share: both are fitted by marginal maximum likelihood."""

@@ -1,0 +1,15 @@
+"""Examinees in blocks, which bound memory and spread over threads."""
+
+from collections.abc import Callable, Sequence
+
+from cdm_cli.models.contract import Result, Runtime, Task
+
+
+def row_blocks(n_rows: int, size: int) -> list[slice]:
+    """Blocks depend on the data alone, so that sums come out the same for any number of workers."""
+    return [slice(first, min(first + size, n_rows)) for first in range(0, max(n_rows, 1), size)]
+
+
+def map_blocks(work: Callable[[Task], Result], blocks: Sequence[Task], runtime: Runtime) -> list[Result]:
+    """`runtime.map`, without the cost of starting threads where there is nothing to share."""
+    return runtime.map(work, blocks) if min(runtime.workers, len(blocks)) > 1 else list(map(work, blocks))
