@@ -1,6 +1,8 @@
 """What many tests need: published data, its fixed splits, and a fitted model."""
 
 import os
+import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -50,3 +52,12 @@ def fit(name, exam, seed=0, workers=1, **settings):
 def held_out_rmse(model, train, test, workers=1):
     predicted = model.score(train, test.cells, Runtime(workers)).predicted
     return float(np.sqrt(np.mean((predicted - test.score) ** 2)))
+
+
+def cdm(*arguments, cwd, status=0, env=None):
+    """Run the command as a user does, and check its exit status."""
+    command = [sys.executable, "-m", "cdm_cli", *map(str, arguments)]
+    result = subprocess.run(command, cwd=cwd, env=os.environ | (env or {}), capture_output=True, text=True)
+    assert result.returncode == status, result.stdout + result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
+    return result

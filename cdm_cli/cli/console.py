@@ -12,6 +12,8 @@ from rich.table import Table
 # Markup is off, so that a user's `[red]` or `:smile:` stays text.
 stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+if not stdout.is_terminal:
+    stdout.width = 200  # a log or a pipe has no edge to fold tables at
 
 
 class _ToTerminal(logging.Handler):

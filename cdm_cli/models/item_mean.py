@@ -9,6 +9,11 @@ from cdm_cli.exam import Cells, Exam, Floats
 from cdm_cli.models.contract import Diagnosis, FitRecord, Model, Runtime
 
 
+def item_means(exam: Exam) -> Floats:
+    """[item]; the mean of all answers for an item that has none."""
+    return np.nan_to_num(exam.item_means(), nan=exam.score.mean())
+
+
 @dataclass
 class Settings:
     """There is nothing to set."""
@@ -19,14 +24,15 @@ class ItemMean(Model):
     settings_type = Settings
     needs_q_matrix = False
 
-    mean: Floats  # [item]; the mean of all answers for an item that has none
+    mean: Floats  # [item]
 
     @classmethod
     def fit(
         cls, exam: Exam, settings: Settings, rng: np.random.Generator, runtime: Runtime
     ) -> tuple[Self, FitRecord]:
-        mean = np.nan_to_num(exam.item_means(), nan=exam.score.mean())
-        return cls(mean), FitRecord(method="item means", stopping_rule="closed form", converged=True)
+        return cls(item_means(exam)), FitRecord(
+            method="item means", stopping_rule="closed form", converged=True
+        )
 
     def score(self, exam: Exam, cells: Cells, runtime: Runtime) -> Diagnosis:
         return Diagnosis(predicted=self.mean[cells.item])
