@@ -10,7 +10,10 @@ _TINY = 1e-300
 
 
 def coherent_slips(mastery: Floats, slip: Floats, guess: Floats, score: Floats) -> Slips:
-    """Bayes' rule on the paper's Fig. 8. `mastery` must not yet be conditioned on this very answer."""
+    """Bayes' rule on the paper's Fig. 8.
+
+    `mastery` is Fig. 8's chance before this answer is seen: a draw of η, or a posterior without the answer.
+    """
     p_slip = _share(mastery * slip, (1 - mastery) * (1 - guess))
     p_guess = _share((1 - mastery) * guess, mastery * (1 - slip))
     return where_possible(mastery, p_slip, p_guess, score)

@@ -7,7 +7,10 @@ from cdm_cli.models.sampling.fast_math import exp32, log32, logistic32, normal, 
 
 @numba.njit
 def functions(x):
-    return np.array([[exp32(v), log32(abs(v)), logistic32(v)] for v in x]).T
+    out = np.empty((3, len(x)))
+    for i in range(len(x)):
+        out[0, i], out[1, i], out[2, i] = exp32(x[i]), log32(abs(x[i])), logistic32(x[i])
+    return out
 
 
 @numba.njit
