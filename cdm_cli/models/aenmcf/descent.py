@@ -11,20 +11,20 @@ from cdm_cli.models.aenmcf.objective import Block, Factors, Objective
 
 Step = Callable[[Block, Factors], Floats]
 
-_SUFFICIENT_DECREASE = 0.01
+_FIRST_LINK = 0.08  # shared among an item's skills
+_SUFFICIENT_DECREASE = 0.5  # the most that 1/L is sure to meet; less lets steps overshoot
 _ARMIJO_MULTIPLES = (16, 8, 4, 2)  # of 1/L, which always passes the test and so ends the search
-P = dict(u=1.0, v=1.0, b=0.3, lo=0.0)
 
 
 def starting_point(exam: Exam, rank: int, rng: np.random.Generator) -> Factors:
-    """Examinees all alike, and each item at its mean score, so that Δ is never in the probit's tail."""
+    """Examinees all alike, weak links and each item at its mean score, far from the probit's tail."""
     totals = np.bincount(exam.item, exam.score, exam.n_items)
     means = (totals + (exam.score.sum() + 1) / (exam.n_answers + 2)) / (exam.answers_per_item + 1)
-    examinees = np.full((exam.n_examinees, rank), P["u"])
-    skills = P["v"] * rng.uniform(P["lo"], 1, (exam.n_skills, rank))
-    links = P["b"] * exam.q_matrix / np.maximum(1, exam.q_matrix.sum(axis=1, keepdims=True))
-    items = means[:, None] * rng.dirichlet(np.full(rank, 10.0), exam.n_items) / P["u"]
-    easiness = ndtri(means) - P["u"] * (links @ skills).sum(axis=1)
+    examinees = np.ones((exam.n_examinees, rank))
+    skills = rng.uniform(1, 2, (exam.n_skills, rank))
+    links = _FIRST_LINK * exam.q_matrix / np.maximum(1, exam.q_matrix.sum(axis=1, keepdims=True))
+    items = means[:, None] * rng.dirichlet(np.full(rank, 10.0), exam.n_items)
+    easiness = ndtri(means) - (links @ skills).sum(axis=1)
     return Factors(links, examinees, items, skills, easiness[:, None])
 
 

@@ -53,7 +53,7 @@ class FoldIn:
         return in_blocks(solve, exam.row_starts, runtime)
 
     def _newton(self, exam: Exam, tolerance: float) -> Floats:
-        """Each step is a regression with two rows per answer: the decoder's, linearised, and the encoder's."""
+        """Each step is a regression with two rows per answer: one for the decoder, one for the encoder."""
         design = np.vstack([self.loadings, self.item_factors])
         column = np.column_stack([exam.item, exam.item + exam.n_items]).ravel()
         weight, target = np.full(len(column), 2.0), np.repeat(exam.score, 2)

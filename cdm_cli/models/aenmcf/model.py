@@ -51,7 +51,7 @@ class AENMCF(FoldIn, Model):
         seed = rng.integers(2**63)  # the trial fit and the final one start alike
 
         def objective(answers: Exam) -> Objective:
-            return Objective(answers, settings.gamma, settings.easiness_penalty)
+            return Objective(answers, settings.gamma, settings.easiness_penalty, runtime)
 
         def descend(answers: Exam) -> Iterator[Factors]:
             start = starting_point(answers, settings.rank, np.random.default_rng(seed))
@@ -104,7 +104,7 @@ def _estimate_scale(fold_in: FoldIn, skills: Floats, exam: Exam) -> tuple[Floats
     shares = marks[used] / marks[used].sum(axis=1, keepdims=True)
     delta = np.clip(fold_in.loadings @ fold_in.centre + fold_in.easiness, -6, 6)
     level = ndtri(shares @ ndtr(delta))
-    # The gradient in u of that probit: the densities' common factor cancels.
+    # The gradient of `level` in u: each item's loadings, weighted by a ratio of normal densities.
     direction = (shares * np.exp((level[:, None] ** 2 - delta**2) / 2)) @ fold_in.loadings
     spread = skills[used] @ np.linalg.inv(fold_in.precision)
     slope, intercept = np.zeros(exam.n_skills), np.zeros(exam.n_skills)

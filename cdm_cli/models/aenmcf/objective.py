@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdm_cli.exam import Exam, Floats
+from cdm_cli.exam import Exam, Floats, Indices
 from cdm_cli.models.aenmcf import probit
+from cdm_cli.models.contract import Runtime
+from cdm_cli.models.factorisation.blocks import in_blocks
 from cdm_cli.models.factorisation.sparse import cell_products, weighted_sums
 
 
@@ -23,7 +25,7 @@ class Factors:
     skills: Floats  # V [skill, factor]
     easiness: Floats  # M [item, 1]
 
-    @property
+    @cached_property
     def loadings(self) -> Floats:
         """BVᵀ [item, factor]: all that the decoder needs of B and V."""
         return self.links @ self.skills
@@ -48,6 +50,7 @@ class Objective:
     exam: Exam
     gamma: float
     easiness_penalty: float
+    runtime: Runtime
 
     def value(self, at: Factors) -> float:
         return float(self._links_loss(at).sum() + (self._residuals(at) ** 2).sum() + self._spread(at).sum())
@@ -68,11 +71,14 @@ class Objective:
     # B
 
     def _links_loss(self, at: Factors) -> Floats:
-        penalties = _squares(self._link_gaps(at)) + self.gamma / 2 * _squares(at.links)
+        penalties = self._gap_squares(at) + self.gamma / 2 * _squares(at.links)
         return self._per_item(self._decoder_losses(at)) + penalties
 
     def _links_gradient(self, at: Factors) -> Floats:
-        return self._loadings_gradient(at) @ at.skills.T + 2 * self._link_gaps(at) + self.gamma * at.links
+        gradient = self._loadings_gradient(at) @ at.skills.T
+        gradient += self.gamma * at.links
+        gradient[self._links] += 2 * self._link_gaps(at)
+        return gradient
 
     def _links_lipschitz(self, at: Factors) -> Floats:
         proficiency_squares = (at.examinees @ (at.skills.T @ at.skills) * at.examinees).sum(axis=1)
@@ -82,7 +88,7 @@ class Objective:
 
     def _examinees_loss(self, at: Factors) -> Floats:
         losses = self._decoder_losses(at) + self._residuals(at) ** 2
-        return np.bincount(self.exam.examinee, losses, self.exam.n_examinees)
+        return _totals(self.exam.examinee, losses, self.exam.n_examinees)
 
     def _examinees_gradient(self, at: Factors) -> Floats:
         decoder = self._sum_items(self._decoder_slopes(at), at.loadings)
@@ -95,10 +101,12 @@ class Objective:
     # E
 
     def _items_loss(self, at: Factors) -> Floats:
-        return self._per_item(self._residuals(at) ** 2) + _squares(self._link_gaps(at))
+        return self._per_item(self._residuals(at) ** 2) + self._gap_squares(at)
 
     def _items_gradient(self, at: Factors) -> Floats:
-        return 2 * (self._sum_examinees(self._residuals(at), at.examinees) - self._link_gaps(at) @ at.skills)
+        item, skill = self._links
+        linked = weighted_sums(self.exam.n_items, item, self._link_gaps(at), at.skills, skill)
+        return 2 * (self._sum_examinees(self._residuals(at), at.examinees) - linked)
 
     def _items_lipschitz(self, at: Factors) -> Floats:
         return 2 * (self._over_examinees(_squares(at.examinees)) + self._q @ _squares(at.skills))
@@ -106,10 +114,12 @@ class Objective:
     # V
 
     def _skills_loss(self, at: Factors) -> Floats:
-        return np.array([self._decoder_losses(at).sum() + _squares(self._link_gaps(at)).sum()])
+        return np.array([self._decoder_losses(at).sum() + self._gap_squares(at).sum()])
 
     def _skills_gradient(self, at: Factors) -> Floats:
-        return at.links.T @ self._loadings_gradient(at) - 2 * self._link_gaps(at).T @ at.items
+        item, skill = self._links
+        linked = weighted_sums(self.exam.n_skills, skill, self._link_gaps(at), at.items, item)
+        return at.links.T @ self._loadings_gradient(at) - 2 * linked
 
     def _skills_lipschitz(self, at: Factors) -> Floats:
         # The decoder couples the skills, but B ≥ 0 gives (Σ b d)² ≤ (Σ b)(Σ b d²), which parts them.
@@ -126,20 +136,28 @@ class Objective:
         return self._per_item(self._decoder_slopes(at))[:, None] + pull
 
     def _easiness_lipschitz(self, at: Factors) -> Floats:
-        return self.exam.answers_per_item + self.easiness_penalty
+        return self.exam.answers_per_item.astype(float) + self.easiness_penalty
 
     # The terms, and sums over the answers
 
-    def _deltas(self, at: Factors) -> Floats:
-        examinees = np.column_stack([at.examinees, np.ones(self.exam.n_examinees)])
-        items = np.hstack([at.loadings, at.easiness])
-        return cell_products(examinees, self.exam.examinee, items, self.exam.item)
+    def _decode(self, at: Factors, term: Callable[[Floats, Floats], Floats]) -> Floats:
+        """`term(Δ, score)` for every answer."""
+        exam = self.exam
+        loadings, easiness = at.loadings, at.easiness[:, 0]
+
+        def decode_block(first: int, last: int) -> Floats:
+            cells = slice(exam.row_starts[first], exam.row_starts[last])
+            item = exam.item[cells]
+            delta = cell_products(at.examinees, exam.examinee[cells], loadings, item) + easiness.take(item)
+            return term(delta, exam.score[cells])
+
+        return in_blocks(decode_block, exam.row_starts, self.runtime)
 
     def _decoder_losses(self, at: Factors) -> Floats:
-        return probit.losses_and_derivatives(self._deltas(at), self.exam.score)[0]
+        return self._decode(at, lambda delta, score: probit.losses_and_derivatives(delta, score)[0])
 
     def _decoder_slopes(self, at: Factors) -> Floats:
-        return probit.slopes(self._deltas(at), self.exam.score)
+        return self._decode(at, probit.slopes)
 
     def _loadings_gradient(self, at: Factors) -> Floats:
         return self._sum_examinees(self._decoder_slopes(at), at.examinees)
@@ -148,13 +166,18 @@ class Objective:
         return cell_products(at.examinees, self.exam.examinee, at.items, self.exam.item) - self.exam.score
 
     def _link_gaps(self, at: Factors) -> Floats:
-        return self._q * (at.links - at.items @ at.skills.T)
+        """B − EV at the ones of the Q-matrix."""
+        item, skill = self._links
+        return at.links[item, skill] - cell_products(at.items, item, at.skills, skill)
+
+    def _gap_squares(self, at: Factors) -> Floats:
+        return _totals(self._links[0], self._link_gaps(at) ** 2, self.exam.n_items)
 
     def _spread(self, at: Factors) -> Floats:
         return self.easiness_penalty / 2 * _squares(at.easiness - at.easiness.mean())
 
     def _per_item(self, values: Floats) -> Floats:
-        return np.bincount(self.exam.item, values, self.exam.n_items)
+        return _totals(self.exam.item, values, self.exam.n_items)
 
     def _sum_examinees(self, weights: Floats, vectors: Floats) -> Floats:
         """For each item, the weighted sum of the vectors of those who answered it."""
@@ -174,6 +197,15 @@ class Objective:
     @cached_property
     def _q(self) -> Floats:
         return self.exam.q_matrix.astype(float)
+
+    @cached_property
+    def _links(self) -> tuple[Indices, Indices]:
+        item, skill = np.nonzero(self.exam.q_matrix)
+        return item.astype(np.int32), skill.astype(np.int32)
+
+
+def _totals(group: Indices, values: Floats, n_groups: int) -> Floats:
+    return np.bincount(group, values, n_groups).astype(float, copy=False)
 
 
 def _squares(matrix: Floats) -> Floats:

@@ -19,7 +19,9 @@ def regress_rows(
     centre: Floats,
     non_negative: Mask,
 ) -> Floats:
-    """For each row, the x that minimises Σ weight (target − design[column]·x)² + (x − centre)ᵀ precision (x − centre).
+    """For each row, the x that minimises
+
+        Σ weight (target − design[column]·x)² + (x − centre)ᵀ precision (x − centre).
 
     Row r sums over the cells from `starts[r]` up to `starts[r + 1]`. `precision` is positive definite.
     """
