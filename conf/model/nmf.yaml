@@ -1,6 +1,6 @@
 name: nmf
 rank: 5  # the number of latent factors
-offsets: true  # an overall mean, and an offset per item and per examinee; false is the plain product
+offsets: true  # an intercept, and an offset per item and per examinee; false is the plain product
 penalty: null  # on the squared factors; unset: whichever best predicts the answers set aside
 offset_penalty: 5.0  # on the squared offsets; it weighs as much as this many answers
 iterations: null  # passes over both sides; unset: as many as best predict the answers set aside

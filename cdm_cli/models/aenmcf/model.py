@@ -75,14 +75,8 @@ class AENMCF(FoldIn, Model):
         model = cls(
             **vars(fold_in), skill_factors=factors.skills, estimate_slope=slope, estimate_intercept=intercept
         )
-        return model, FitRecord(
-            method=f"block projected gradient with {settings.step.title()} steps",
-            stopping_rule=stop.rule(settings),
-            converged=not stop.capped,
-            figures=stop.figures(),
-            notes=stop.notes(),
-            history={"objective": history},
-        )
+        method = f"block projected gradient with {settings.step.title()} steps"
+        return model, stop.record(method, settings, history)
 
     def score(self, exam: Exam, cells: Cells, runtime: Runtime) -> Diagnosis:
         examinees = self.examinee_factors(exam, runtime)

@@ -1,4 +1,4 @@
-"""Alternating least squares: score ≈ mean + examinee's offset + item's offset + their factors' product."""
+"""Alternating least squares: score ≈ intercept + examinee's offset + item's offset + factors' product."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,10 +31,11 @@ def by_item(exam: Exam) -> Rows:
 
 
 class Sides(NamedTuple):
-    """Each row holds the factors, and then the offset if the model has offsets."""
+    """A row of either side holds its factors, and then its offset if the model has offsets."""
 
     examinees: Floats
     items: Floats
+    intercept: float  # 0 without offsets
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,6 @@ class Problem:
 
     non_negative: bool  # the factors; offsets are always free
     offsets: bool
-    mean: float
     penalty: float
     offset_penalty: float
 
@@ -51,16 +51,20 @@ class Problem:
         self, examinee_rows: Rows, item_rows: Rows, items: Floats, runtime: Runtime
     ) -> Iterator[Sides]:
         """From these item factors, both sides after each pass, without end. A pass ends with the fold-in."""
-        items = np.column_stack([items, np.zeros(len(items))]) if self.offsets else items
-        examinees = self.solve(examinee_rows, items, runtime)
+        intercept = 0.0
+        if self.offsets:
+            items, intercept = np.column_stack([items, np.zeros(len(items))]), float(item_rows.score.mean())
+        examinees = self.solve(examinee_rows, items, intercept, runtime)
         while True:
-            items = self.solve(item_rows, examinees, runtime)
-            examinees = self.solve(examinee_rows, items, runtime)
-            yield Sides(examinees, items)
+            examinees, intercept = self._centred(examinees, examinee_rows, intercept)
+            items = self.solve(item_rows, examinees, intercept, runtime)
+            items, intercept = self._centred(items, item_rows, intercept)
+            examinees = self.solve(examinee_rows, items, intercept, runtime)
+            yield Sides(examinees, items, intercept)
 
-    def solve(self, rows: Rows, other: Floats, runtime: Runtime) -> Floats:
+    def solve(self, rows: Rows, other: Floats, intercept: float, runtime: Runtime) -> Floats:
         """One side's exact minimum, given the other side. Zero for a row without answers."""
-        design, known = self._design(other)
+        design, known = self._design(other, intercept)
         size = other.shape[1]
         precision, centre = np.diag(self._penalties(size)), np.zeros(size)
         bounded = (np.arange(size) < size - self.offsets) & self.non_negative
@@ -76,18 +80,29 @@ class Problem:
         return in_blocks(solve_block, rows.starts, runtime)
 
     def fitted(self, sides: Sides, cells: Cells) -> Floats:
-        design, known = self._design(sides.items)
+        design, known = self._design(sides.items, sides.intercept)
         return known[cells.item] + cell_products(sides.examinees, cells.examinee, design, cells.item)
 
     def objective(self, sides: Sides, exam: Exam) -> float:
-        ridge = sum((side**2).sum(axis=0) @ self._penalties(side.shape[1]) for side in sides)
+        ridge = sum(
+            (side**2).sum(axis=0) @ self._penalties(side.shape[1]) for side in (sides.examinees, sides.items)
+        )
         return float(((self.fitted(sides, exam.cells) - exam.score) ** 2).sum() + ridge)
 
-    def _design(self, other: Floats) -> tuple[Floats, Floats]:
+    def _centred(self, side: Floats, rows: Rows, intercept: float) -> tuple[Floats, float]:
+        """Move the offsets' mean into the intercept, which fits the same and has no penalty."""
+        if not self.offsets:
+            return side, intercept
+        side, answered = side.copy(), np.diff(rows.starts) > 0
+        shift = float(side[answered, -1].mean())
+        side[answered, -1] -= shift
+        return side, intercept + shift
+
+    def _design(self, other: Floats, intercept: float) -> tuple[Floats, Floats]:
         """What multiplies a row's coefficients, and the part of the score that does not depend on them."""
         if not self.offsets:
-            return other, np.full(len(other), self.mean)
-        return np.column_stack([other[:, :-1], np.ones(len(other))]), self.mean + other[:, -1]
+            return other, np.zeros(len(other))
+        return np.column_stack([other[:, :-1], np.ones(len(other))]), intercept + other[:, -1]
 
     def _penalties(self, size: int) -> Floats:
         return np.where(np.arange(size) < size - self.offsets, self.penalty, self.offset_penalty)

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from cdm_cli.errors import require
-from cdm_cli.exam import Cells, Exam, Floats, Mask
+from cdm_cli.exam import Cells, Exam, Floats
 from cdm_cli.models.contract import Diagnosis, FitRecord, Model, Runtime
 from cdm_cli.models.factorisation import stopping
 from cdm_cli.models.factorisation.alternating import Problem, Sides, by_examinee, by_item
@@ -39,7 +39,7 @@ class Factorisation(Model):
     non_negative: ClassVar[bool]
 
     offsets: bool
-    mean: float  # of all answers; 0 without offsets
+    intercept: float  # 0 without offsets
     penalty: float
     offset_penalty: float
     items: Floats  # [item, the factors and then any offset]
@@ -50,10 +50,9 @@ class Factorisation(Model):
         cls, exam: Exam, settings: Settings, rng: np.random.Generator, runtime: Runtime
     ) -> tuple[Self, FitRecord]:
         start = rng.uniform(0 if cls.non_negative else -1, 1, (exam.n_items, settings.rank))
-        mean = float(exam.score.mean()) if settings.offsets else 0.0
 
         def problem_with(penalty: float) -> Problem:
-            return Problem(cls.non_negative, settings.offsets, mean, penalty, settings.offset_penalty)
+            return Problem(cls.non_negative, settings.offsets, penalty, settings.offset_penalty)
 
         if settings.penalty is None or settings.iterations is None:
             penalties = _penalties_to_try(exam) if settings.penalty is None else [settings.penalty]
@@ -68,26 +67,20 @@ class Factorisation(Model):
         )
         model = cls(
             offsets=settings.offsets,
-            mean=mean,
+            intercept=sides.intercept,
             penalty=problem.penalty,
             offset_penalty=settings.offset_penalty,
             items=_filled(sides, exam).items,
             average_examinee=sides.examinees[exam.answers_per_examinee > 0].mean(axis=0),
         )
-        return model, FitRecord(
-            method=f"alternating {'non-negative ' if cls.non_negative else ''}least squares",
-            stopping_rule=stop.rule(settings),
-            converged=not stop.capped,
-            figures={"penalty": problem.penalty, **stop.figures()},
-            notes=stop.notes(),
-            history={"objective": history},
-        )
+        method = f"alternating {'non-negative ' if cls.non_negative else ''}least squares"
+        return model, stop.record(method, settings, history, penalty=problem.penalty)
 
     def score(self, exam: Exam, cells: Cells, runtime: Runtime) -> Diagnosis:
-        problem = Problem(self.non_negative, self.offsets, self.mean, self.penalty, self.offset_penalty)
-        examinees = problem.solve(by_examinee(exam), self.items, runtime)
+        problem = Problem(self.non_negative, self.offsets, self.penalty, self.offset_penalty)
+        examinees = problem.solve(by_examinee(exam), self.items, self.intercept, runtime)
         examinees[exam.answers_per_examinee == 0] = self.average_examinee
-        return Diagnosis(problem.fitted(Sides(examinees, self.items), cells).clip(0, 1))
+        return Diagnosis(problem.fitted(Sides(examinees, self.items, self.intercept), cells).clip(0, 1))
 
 
 def _penalties_to_try(exam: Exam) -> list[float]:
@@ -123,5 +116,5 @@ def _choose(
 
 def _filled(sides: Sides, exam: Exam) -> Sides:
     """An item that nobody answered is taken for an average one; left at zero, it could predict no marks."""
-    answered: Mask = exam.answers_per_item > 0
+    answered = exam.answers_per_item > 0
     return sides._replace(items=np.where(answered[:, None], sides.items, sides.items[answered].mean(axis=0)))

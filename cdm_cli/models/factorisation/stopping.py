@@ -9,13 +9,14 @@ import numpy as np
 
 from cdm_cli.errors import require
 from cdm_cli.exam import Exam, Floats
-from cdm_cli.models.contract import Runtime
+from cdm_cli.models.contract import FitRecord, Runtime
 from cdm_cli.split import hold_out
 
 State = TypeVar("State")
 
 WORTHWHILE_GAIN = 1e-4  # in RMSE
 _PATIENCE = 3  # checks in a row without such a gain
+_SETTLED = 1e-4  # the share of the objective that a pass may still remove
 _PASSES_UNCHECKED = 10  # where no answer can be spared
 
 
@@ -43,19 +44,24 @@ class Stop(NamedTuple):
     rmse: float | None = None  # on the answers set aside, where there were any
     capped: bool = False  # whether it was still falling at `max_iterations`
 
-    def figures(self) -> dict[str, float | int | None]:
-        return {"iterations": self.passes, "validation_rmse": self.rmse}
-
-    def rule(self, settings: Settings) -> str:
-        if settings.iterations is not None:
-            return f"{self.passes} passes, as set"
-        if self.rmse is None:
-            return f"{self.passes} passes, as no answers could be set aside to choose by"
-        return f"{self.passes} passes, which best predicted answers set aside from the training answers"
-
-    def notes(self) -> tuple[str, ...]:
-        note = f"Predictions were still improving after {self.passes} passes. Raise model.max_iterations."
-        return (note,) if self.capped else ()
+    def record(self, method: str, settings: Settings, history: Floats, **figures: float) -> FitRecord:
+        """Converged: predictions had stopped improving or, where they did not decide, the objective had."""
+        if settings.iterations is None and self.rmse is not None:
+            reason, converged = "as best predicted answers set aside from training", not self.capped
+            note = f"Predictions were still improving at pass {self.passes}. Raise model.max_iterations."
+        else:
+            reason = "as set" if settings.iterations else "as no answers could be set aside to choose by"
+            last = history[-2:, 1]
+            converged = len(last) == 2 and bool(last[0] - last[1] <= _SETTLED * last[0])
+            note = f"The objective was still falling at pass {self.passes}, though more passes may overfit."
+        return FitRecord(
+            method=method,
+            stopping_rule=f"stopped at pass {self.passes}, {reason}",
+            converged=converged,
+            figures={"iterations": self.passes, "validation_rmse": self.rmse, **figures},
+            notes=() if converged else (note,),
+            history={"objective": history},
+        )
 
 
 @dataclass(frozen=True)
