@@ -55,7 +55,7 @@ class Launcher:
             by_number = [
                 f"+job={','.join(map(str, waiting))}",
                 "hydra.sweep.subdir=${job}",
-                "~hydra.sweeper.params",
+                "hydra.sweeper.params=null",
             ]
             try:
                 self._multirun(task, swept or by_number)

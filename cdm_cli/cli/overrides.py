@@ -133,7 +133,7 @@ def _explain(error: Exception) -> str:
             return f"{group}={name} needs the slurm extra: run `pip install '.[slurm]'` in a clone of cdm."
         return f"There is no {group or 'config'} '{name}'. {suggest(name, list(error.options or []))}"
     if isinstance(error, OverrideParseException):
-        return f"Cannot read the setting {error.override}. Write KEY=VALUE, and quote unusual values: KEY=\"'a b'\"."
+        return f"Cannot read {error.override}. Write KEY=VALUE, and quote unusual values: KEY=\"'a b'\"."
     if isinstance(cause, ConfigAttributeError | ConfigKeyError) and (
         key := re.search(r"override '(.*)'", text)
     ):

@@ -79,7 +79,7 @@ def run_detect_slip(
     )
     if labels:
         curves = zip(*(metrics[key] for key in ("k", "precision", "recall", "f")), strict=True)
-        title = f"Detection of the {counted(metrics['n_slips'], 'slip')} in {counted(metrics['n_labels'], 'label')}"
+        title = f"Detection ({metrics['n_slips']:,} of {metrics['n_labels']:,} labelled answers are slips)"
         shown = (row for row in curves if row[0] in (1, 5, 10, 20, metrics["k"][-1]))
         print_table(title, ["K", "precision", "recall", "F"], shown)
     stdout.print(f"\nResults: {folder}")

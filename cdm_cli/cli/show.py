@@ -59,7 +59,8 @@ def _fit_line(record: Record) -> str:
         text.format(record[key]) for text, key in figures.items() if record.get(key) is not None
     )
     outcome = "converged" if record["converged"] else "did not converge"
-    return f"Fit: {record['method']}; {outcome} in {record['fit_seconds']:.1f} s{f' ({shown})' if shown else ''}."
+    line = f"Fit: {record['method']}; {outcome} in {record['fit_seconds']:.1f} s"
+    return f"{line} ({shown})." if shown else f"{line}."
 
 
 def _show_skills(run: SavedRun) -> None:

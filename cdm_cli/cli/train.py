@@ -39,7 +39,7 @@ def run_train(
     require(not (data_options["scores"] and "data" in keys), "Give either data=NAME or --scores, not both.")
     require(
         "models" not in first_job,
-        f"That experiment is a benchmark. Run `cdm benchmark experiment={hydra_config.runtime.choices.experiment}`.",
+        "That experiment is a grid of models. Run it with `cdm benchmark`.",
     )
 
     def settings_from(values: Values) -> TrainSettings:

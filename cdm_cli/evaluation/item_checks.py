@@ -57,10 +57,7 @@ class ModelFit:
     srmsr_by_chance: float | None  # its mean over exams that truly come from the model
     gap: Floats  # [item], root mean square gap between observed and expected scores by ability group
     p_value: Floats  # [item], the share of copies with as large a gap
-
-    @property
-    def misfits(self) -> Mask:
-        return (self.p_value < 0.01) & (self.gap >= NOTABLE_GAP)
+    misfits: Mask  # [item]; one exam in 20 that truly comes from the model has any
 
 
 def check_model_fit(model: Replicates, exam: Exam, rng: np.random.Generator, runtime: Runtime) -> ModelFit:
@@ -78,10 +75,12 @@ def check_model_fit(model: Replicates, exam: Exam, rng: np.random.Generator, run
         np.array, zip(*runtime.map(statistics, [None, *rng.spawn(COPIES)]), strict=True)
     )
     gaps = np.sqrt(np.mean((curves - curves[1:].mean(axis=0)) ** 2, axis=2))
-    p_value = np.mean(gaps >= gaps[0], axis=0)
-    judged = exam.answers_per_item >= FEWEST_ANSWERS
+    judged = np.where(exam.answers_per_item >= FEWEST_ANSWERS, 1, np.nan)
+    # An item must stand out against the worst item of each copy, or long exams would be flagged by chance.
+    excess = np.nan_to_num(judged * gaps / np.maximum(gaps[1:].mean(axis=0), 1e-9))
+    misfits = (excess[0] > np.quantile(excess[1:].max(axis=1), 0.95)) & (gaps[0] >= NOTABLE_GAP)
     return ModelFit(
-        *_srmsr(correlations), np.where(judged, gaps[0], np.nan), np.where(judged, p_value, np.nan)
+        *_srmsr(correlations), judged * gaps[0], judged * np.mean(gaps >= gaps[0], axis=0), misfits
     )
 
 

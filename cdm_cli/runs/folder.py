@@ -82,6 +82,7 @@ def record_failure(folder: Path, error: BaseException) -> None:
     record = read_record(folder) or _new_record("train")
     if record["status"] == "running":
         with suppress(OSError):
+            folder.mkdir(exist_ok=True)
             write_json(folder / RECORD, record | _ending(error))
 
 

@@ -114,11 +114,11 @@ def open_run(folder: Path, kinds: tuple[str, ...] = ("train",)) -> SavedRun:
     )
     require(
         record["status"] == "done",
-        f"The run in {folder} is unfinished: its status is '{record['status']}'. Wait for it, or train again.",
+        f"The run in {folder} is unfinished: its status is '{record['status']}'. Wait, or train again.",
     )
     require(
         record.get("kind") in kinds,
-        f"{folder} was written by `cdm {record.get('kind')}`. Name a folder from `cdm {'` or `cdm '.join(kinds)}`.",
+        f"{folder} was written by `cdm {record.get('kind')}`. Name a folder from {' or '.join(kinds)}.",
     )
     require("model" in record and isinstance(record.get("files"), dict), damaged)
     return SavedRun(folder, record)

@@ -38,7 +38,7 @@ class SimulateSettings:
         require(self.seed >= 0, f"seed must be 0 or more, not {self.seed}.")
         require(
             self.examinees * max(1, self.items * (1 - self.missing)) <= MOST_ANSWERS,
-            f"That exam would have over {MOST_ANSWERS:,} answers. Lower examinees or items, or raise missing.",
+            f"That is over {MOST_ANSWERS:,} answers. Lower examinees or items, or raise missing.",
         )
         simulator(self.model)
 

@@ -1,17 +1,16 @@
 """What every model must do."""
 
 import copy
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
-from cdm_cli.config import model_settings
 from cdm_cli.exam import Cells, Exam
 from cdm_cli.models import MODELS, model_class
 from cdm_cli.models.contract import DetectsSlips, Replicates, Runtime, Simulates
-from tests.support import fit
+from tests.support import fit, quick
 
 pytestmark = [pytest.mark.parametrize("name", MODELS), pytest.mark.filterwarnings("error::RuntimeWarning")]
 
@@ -40,9 +39,7 @@ def awkward():
 
 
 def quick_fit(name, exam, **options):
-    """A sampler's contract holds long before it converges."""
-    is_sampler = "chains" in {each.name for each in fields(model_settings(name))}
-    return fit(name, exam, **options, **({"iterations": 120} if is_sampler else {}))
+    return fit(name, exam, **options, **quick(name))
 
 
 @cache
