@@ -1,0 +1,20 @@
+"""One examinee's page. It has no script, and is given no other examinee's name or results."""
+
+import re
+import unicodedata
+from typing import Any
+
+from cdm_cli.report.cards import Card
+from cdm_cli.report.rendering import template
+
+MOST_LETTERS = 40  # at four bytes each, still within any file system's limit
+
+
+def render_handout(card: Card, frame: dict[str, Any]) -> str:
+    return template("handout.html").render(card=card, frame=frame)
+
+
+def file_name(examinees: tuple[str, ...], position: int) -> str:
+    """The row number keeps names apart where case or accents are ignored, and `CON` from being a device."""
+    letters = re.sub(r"\W+", "-", unicodedata.normalize("NFC", examinees[position]))[:MOST_LETTERS]
+    return f"{position + 1:0{len(str(len(examinees)))}}-{letters.strip('-')}".rstrip("-") + ".html"

@@ -1,0 +1,97 @@
+"""The page's first screen: what the exam can and cannot tell, and where the class lost marks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cdm_cli.report.results import Background, Results
+from cdm_cli.report.words import counted, percent
+
+MOST_ITEMS_BEHIND = 6
+MOST_ITEMS_ALONE = 10  # for an exam without skills
+SMALL_CLASS = 100
+
+
+@dataclass(frozen=True)
+class Loss:
+    name: str
+    lost: float  # share of the marks on offer in the answers given; NaN without any
+    skill: int | None = None
+    items: tuple["Loss", ...] = ()  # those that cost the most
+    n_items: int = 0
+
+
+def losses(results: Results) -> list[Loss]:
+    """Skills, or items where there are none, from the largest share of marks lost to the smallest."""
+    exam = results.exam
+    offered = exam.answers_per_item * exam.max_score
+    item_lost = 1 - exam.item_means()
+    worst_first = np.argsort(-item_lost, kind="stable")  # NaN goes last
+
+    def by_item(items: np.ndarray) -> tuple[Loss, ...]:
+        return tuple(Loss(exam.items[item], item_lost[item]) for item in items)
+
+    def by_skill(skill: int) -> Loss:
+        items = worst_first[exam.q_matrix[worst_first, skill]]
+        lost = np.nansum(item_lost[items] * offered[items]) / (offered[items].sum() or np.nan)
+        return Loss(exam.skills[skill], lost, skill, by_item(items[:MOST_ITEMS_BEHIND]), len(items))
+
+    if not len(results.measured):
+        return list(by_item(worst_first[:MOST_ITEMS_ALONE]))
+    return sorted(map(by_skill, results.measured.tolist()), key=lambda each: np.nan_to_num(-each.lost, nan=1))
+
+
+def alerts(results: Results, background: Background) -> Iterator[str]:
+    """Reasons to distrust the whole page."""
+    if not results.converged:
+        yield "The fit did not converge, so the estimates on this page may be wrong. The marks stand."
+    if "test" in background.metrics:
+        error, baseline = background.metrics["test"]["rmse"], background.record["item_mean_metrics"]["test"]
+        if results.proficiency and error >= baseline["rmse"]:
+            yield (
+                "On answers it had not seen, this model predicted no better than each item's average. "
+                "Do not rely on what it says about single examinees."
+            )
+
+
+def can_tell(results: Results) -> Iterator[str]:
+    yield f"Which {'skills and ' if len(results.measured) else ''}items cost the most marks."
+    if results.has_intervals or results.has_chances:
+        yield "Who probably needs help with each skill, and how sure that is."
+    elif results.proficiency:
+        yield "Roughly where each examinee stands on each skill."
+    else:
+        yield "How each examinee did overall."
+
+
+def cannot_tell(results: Results) -> Iterator[str]:
+    if len(results.measured):
+        yield "Whether a skill is weak or its items were hard: the figures reflect these items' difficulty."
+    else:
+        yield "How well a topic is known in general: the figures reflect these items' difficulty."
+    yield "Progress: estimates from two different exams do not measure growth."
+    if not results.proficiency:
+        yield "Anyone's separate skills: this model does not estimate them."
+    elif not (results.has_intervals or results.has_chances):
+        yield "How sure an estimate is: this model gives no range, so no strength or weakness is claimed."
+
+
+def about_the_data(results: Results, background: Background) -> Iterator[str]:
+    record, exam = background.record, results.exam
+    if results.new_examinees:
+        training = record["training"]
+        yield (
+            f"The model was trained on {training['data']} ({counted(training['n_examinees'], 'examinee')}). "
+            "The checks, the class averages and the item figures describe that class."
+        )
+    if held_out := results.n_held_out.sum():
+        yield (
+            f"{percent(held_out / (held_out + exam.n_answers))} of the answers were set aside to test the "
+            "model, and are not counted here. Train with train_ratio=1 to use them all."
+        )
+    if absent := np.count_nonzero(exam.answers_per_examinee == 0):
+        yield f"No answers from {counted(absent, 'examinee')}: shown as “no evidence”, and in no average."
+    if (size := record.get("training", record)["n_examinees"]) < SMALL_CLASS:
+        yield f"With only {counted(size, 'examinee')} to learn from, the figures for single items are rough."
+    yield from record["data_notes"]
