@@ -26,7 +26,7 @@ def draw_slip_figures(folder: Path, exam: Exam, results: Mapping[str, Slips], me
 
 
 def slip_map(exam: Exam, p_slip: Floats, items: np.ndarray) -> Floats:
-    """[row, item]: evenly spaced answers short of full marks, from the weakest examinee's to the strongest's."""
+    """[row, item]: evenly spaced answers short of full marks, from weak examinees to strong ones."""
     lost = np.flatnonzero((exam.score < 1) & np.isin(exam.item, items))
     lost = lost[np.lexsort((exam.examinee_means()[exam.examinee[lost]], exam.item[lost]))]
     start, stop = (np.searchsorted(exam.item[lost], items, side) for side in ("left", "right"))

@@ -1,0 +1,1 @@
+"""Comparing models on a grid of data sets, training ratios and seeds."""
