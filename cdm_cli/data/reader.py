@@ -1,69 +1,57 @@
-"""Users' tables in, an Exam out."""
+"""The user's files in, an Exam out. Every command reads scores through here."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
+from cdm_cli.data.answers import to_exam
+from cdm_cli.data.files import read_table
+from cdm_cli.data.folders import Sources, find_sources, open_q_matrix
+from cdm_cli.data.long import find_long_columns, read_long
+from cdm_cli.data.marks import read_scores
+from cdm_cli.data.messages import listed
+from cdm_cli.data.q_matrix import QMatrix
 from cdm_cli.data.settings import DataSettings
+from cdm_cli.data.table import stack
+from cdm_cli.data.wide import read_wide
 from cdm_cli.exam import Exam
 
 
 @dataclass(frozen=True)
 class Reading:
     exam: Exam
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what was left out or assumed, in whole sentences
+    files: tuple[str, ...] = ()  # a line on each file: its encoding, separator and layout
 
 
-def _csv(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, dtype=str, keep_default_na=False)
+def read_exam(scores: Path, q_matrix: Path | None = None, settings: DataSettings | None = None) -> Reading:
+    """`scores` is a table, or a Math2015 or EduData folder. Without a Q-matrix the exam has no skills."""
+    scores = Path(scores).expanduser()
+    sources = find_sources(scores)
+    q_path = Path(q_matrix).expanduser() if q_matrix else sources.q_matrix
+    settings = replace(settings or DataSettings(), scores=str(scores), q_matrix=q_path and str(q_path))
+    return _read(sources, open_q_matrix(q_path, settings) if q_path else None, settings)
 
 
-def _answers(frame: pd.DataFrame, known: Exam) -> Exam:
-    if list(frame.columns[1:]) not in (["item", "score"], ["item_id", "score"]):
-        frame = frame.melt(frame.columns[0], var_name="_item", value_name="_score")
-    examinee, examinees = pd.factorize(frame.iloc[:, 0])
-    item = pd.Index(known.items).get_indexer(frame.iloc[:, 1])
-    score = pd.to_numeric(frame.iloc[:, 2]).to_numpy(float) / known.max_score[item]
-    order = np.lexsort((item, examinee))
-    order = order[~np.isnan(score[order]) & (item[order] >= 0)]
-    return replace(
-        known,
-        examinees=tuple(examinees),
-        examinee=examinee[order].astype(np.int32),
-        item=item[order].astype(np.int32),
-        score=score[order],
-    )
+def read_new_examinees(scores: Path, known: Exam, settings: DataSettings | None = None) -> Reading:
+    """Answers to any of a fitted exam's items. The result has all of its items, skills, types and maxima."""
+    return _read(find_sources(Path(scores).expanduser()), QMatrix.of_run(known), settings or DataSettings())
 
 
-def read_exam(scores: Path, q_matrix: Path | None, settings: DataSettings) -> Reading:
-    if (scores / "q.txt").exists():
-        exam = Exam.from_matrix(np.loadtxt(scores / "data.txt"), np.loadtxt(scores / "q.txt"))
-        if (scores / "qnames.txt").exists():
-            names = pd.read_csv(scores / "qnames.txt", sep="\t").iloc[:, 1].str.rstrip(",.")
-            maxima = pd.read_csv(scores / "problemdesc.txt", sep="\t").iloc[:, 2].to_numpy(float)
-            exam = replace(exam, skills=tuple(names), max_score=maxima)
-        return Reading(exam)
-    if scores.is_dir():
-        frame = pd.concat([_csv(scores / f"{part}.csv") for part in ("train", "valid", "test")])
-        q = _csv(scores / "item.csv").drop_duplicates("item_id")
-        q = pd.DataFrame([dict.fromkeys(json.loads(s), 1) for s in q.knowledge_code], index=q.item_id)
-        q = q.fillna(0).sort_index(axis=1).rename(columns=str)
+def _read(sources: Sources, q_matrix: QMatrix | None, settings: DataSettings) -> Reading:
+    tables = [read_table(path, settings) for path in sources.scores]
+    table = tables[0] if len(tables) == 1 else stack(str(sources.scores[0].parent), tables)
+    if long_columns := find_long_columns(table, q_matrix):
+        entries = read_long(table, long_columns, q_matrix, settings)
     else:
-        frame = _csv(scores)
-        q = _csv(q_matrix) if q_matrix else pd.DataFrame(index=frame.columns[1:])
-        q = q.set_index("item") if "item" in q else q.set_axis(frame.columns[1:])
-    needs = q.drop(columns=["type", "max_score"], errors="ignore")
-    known = Exam.from_matrix(
-        np.zeros((0, len(q))),
-        needs.to_numpy(float),
-        (q["type"] == "subjective").to_numpy() if "type" in q else None,
-        q["max_score"].to_numpy(float) if "max_score" in q else None,
-    )
-    return Reading(_answers(frame, replace(known, items=tuple(q.index), skills=tuple(needs.columns))))
-
-
-def read_new_examinees(scores: Path, known: Exam, settings: DataSettings) -> Reading:
-    return Reading(_answers(_csv(scores), known))
+        entries = read_wide(table, q_matrix, settings)
+    if settings.scaled is None and sources.scaled and not (table.values.number > 1).any():
+        settings = replace(settings, scaled=True)
+    exam = to_exam(entries, read_scores(entries, settings), settings)
+    q_matrix, notes = entries.q_matrix, [*table.notes, *entries.notes]
+    files = [f"Scores: {', '.join(part.name for part in tables)} ({table.form}; {entries.layout})"]
+    if q_matrix.form:
+        files.append(f"Q-matrix: {q_matrix.name} ({q_matrix.form})")
+    unused = [skill for skill, used in zip(exam.skills, exam.q_matrix.any(axis=0), strict=True) if not used]
+    if unused and not q_matrix.trained:
+        notes.append(f"Not measured, as no item needs it: {listed(unused)}.")
+    return Reading(exam, (*notes, *q_matrix.notes), tuple(files))

@@ -13,6 +13,7 @@ class DataSettings:
     scores: str | None = None
     q_matrix: str | None = None
     sheet: str | None = None
+    q_sheet: str | None = None
     encoding: str | None = None
     blank: str = "missing"
     max_score: Any = None  # a number or "observed"

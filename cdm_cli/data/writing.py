@@ -1,7 +1,7 @@
 """The one way that cdm writes a CSV file, and its inverse."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,19 @@ def unprotect(text: str) -> str:
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
     """Write without the index. Formula-like text stays text, booleans are true or false, and NaN is empty."""
+    is_ascii, parts = _format(frame)
+    # Excel needs a byte-order mark to recognise UTF-8; plain ASCII is left without, which suits every tool.
+    with Path(path).open("w", encoding="utf-8" if is_ascii else "utf-8-sig", newline="") as file:
+        file.writelines(parts)
+
+
+def csv_text(frame: pd.DataFrame) -> str:
+    """What `write_table` would write."""
+    return "".join(_format(frame)[1])
+
+
+def _format(frame: pd.DataFrame) -> tuple[bool, Iterator[str]]:
+    """Whether the text is all ASCII, and the text, a part at a time."""
     header = ",".join(_field(name) for name in frame.columns)
     columns, is_ascii = [], header.isascii()
     for _, column in frame.items():
@@ -36,12 +49,14 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
             is_ascii = is_ascii and all(map(str.isascii, fields))
             columns.append(_looked_up(codes, fields))
     step = max(1, _CELLS_AT_ONCE // max(1, len(columns)))
-    # Excel needs a byte-order mark to recognise UTF-8; plain ASCII is left without, which suits every tool.
-    with Path(path).open("w", encoding="utf-8" if is_ascii else "utf-8-sig", newline="") as file:
-        file.write(header + "\n")
+
+    def parts() -> Iterator[str]:
+        yield header + "\n"
         for start in range(0, len(frame), step):
             rows = zip(*(column(slice(start, start + step)) for column in columns), strict=True)
-            file.write("\n".join(map(",".join, rows)) + "\n")
+            yield "\n".join(map(",".join, rows)) + "\n"
+
+    return is_ascii, parts()
 
 
 def read_written(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 # How the user's own files are read; docs/files.md has the rules.
 scores: null     # set by --scores
 q_matrix: null   # set by --q-matrix
-sheet: null      # the workbook's sheet, by name or number; or one each: scores_sheet,q_sheet
+sheet: null      # the workbook's sheet, by name or by number from 1
+q_sheet: null    # the same for the Q-matrix, where its sheet is not clear
 encoding: null   # such as cp1251; null recognises UTF-8, UTF-16, Western Windows and Chinese
 blank: missing   # missing or zero
 max_score: null  # a number, or observed, for items whose maximum no file gives
