@@ -102,7 +102,7 @@ def draw_skill(priors: ExamineePriors, key: uint64, lane: int) -> tuple[float32,
 def answer_terms(
     score: float32, subjective: bool, slip: float32, guess: float32, weight: float32
 ) -> tuple[float32, float32]:
-    """`base` and `slope` of one answer (Eq. 5 and 6). `weight` is 1 / σ√2, and a negative score is no answer."""
+    """`base` and `slope` of one answer (Eq. 5, 6). `weight` is 1 / σ√2; a negative score is no answer."""
     slip, guess = min(max(slip, _MARGIN), ONE - _MARGIN), min(max(guess, _MARGIN), ONE - _MARGIN)
     rise = ONE - slip - guess
     if subjective:

@@ -32,8 +32,8 @@ def objective_log_likelihood(score: np.ndarray, mastery: np.ndarray, slip: float
     for first in range(quarter):
         product = ONE
         for part in range(4):
-            answer = uint64(first) + uint64(part) * quarter
-            product *= _likelihood(score[answer], mastery[answer], floor, rise)
+            index = uint64(first) + uint64(part) * quarter  # unsigned, so no test for a negative index
+            product *= _likelihood(score[index], mastery[index], floor, rise)
         total += log32(product)
     return total
 
@@ -65,7 +65,7 @@ def _log_prior(value: float, beta: np.ndarray) -> float:
 
 
 @kernel(**INLINE)
-def _log_likelihood(
+def log_likelihood(
     score: np.ndarray, mastery: np.ndarray, sums: Moments, precision: float, slip: float, guess: float
 ) -> float:
     if precision > 0:
@@ -83,7 +83,7 @@ def move_item(
     """
     sums = moments(score, mastery) if precision > 0 else (0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     window = _WINDOW / np.sqrt(len(score) + 1)
-    likelihood = _log_likelihood(score, mastery, sums, precision, pair[0], pair[1])
+    likelihood = log_likelihood(score, mastery, sums, precision, pair[0], pair[1])
     for which in range(2):
         noise, beta, current = subkey(key, which), betas[which], pair[which]
         level = likelihood + _log_prior(current, beta) + log32(uniform(noise, 0))
@@ -91,7 +91,7 @@ def move_item(
         left, right = max(left, beta[2]), min(left + window, beta[3])
         for attempt in range(2, _MOST_SHRINKS):
             pair[which] = left + (right - left) * uniform(noise, attempt)
-            trial = _log_likelihood(score, mastery, sums, precision, pair[0], pair[1])
+            trial = log_likelihood(score, mastery, sums, precision, pair[0], pair[1])
             if trial + _log_prior(pair[which], beta) >= level:
                 likelihood = trial
                 break

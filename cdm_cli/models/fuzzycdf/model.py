@@ -7,20 +7,20 @@ from typing import ClassVar, Self
 import numpy as np
 
 from cdm_cli.errors import require
-from cdm_cli.exam import Cells, Exam, Floats, Mask
+from cdm_cli.exam import Cells, Exam, Floats
 from cdm_cli.models.contract import Columns, Diagnosis, FitRecord, Model, Runtime, Simulation, Slips
 from cdm_cli.models.fuzzycdf import scoring
 from cdm_cli.models.fuzzycdf.equations import ExamineePriors, Structure, expected_score, item_mastery
 from cdm_cli.models.fuzzycdf.examinee_moves import LANES
 from cdm_cli.models.fuzzycdf.sampler import Chain, Layout
 from cdm_cli.models.fuzzycdf.settings import Settings
+from cdm_cli.models.fuzzycdf.simulation import made_up_exam, sit
 from cdm_cli.models.sampling.chains import VARIANCE, Plan, run_chains, spread_evenly
-from cdm_cli.models.slip_posterior import coherent_slips, paper_slips, where_possible
+from cdm_cli.models.slip_posterior import paper_slips, where_possible
 
 _BURN_IN = 500
-# The cap on sweeps after burn-in is this many answers' worth, within these bounds.
-_ANSWERS_SWEPT, _CAP_RANGE = 2_000_000_000, (2_000, 20_000)
-_PAPERS_PRIORS = np.array([[0.0, 1.0]] * 3)
+# The cap on sweeps after burn-in: this much work, in units of `Layout.cost`, within these bounds.
+_WORK_PER_CHAIN, _CAP_RANGE = 400_000_000, (1_500, 20_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class FuzzyCDF(Model):
 
     slip_draws: np.ndarray  # [item, draw], float32
     guess_draws: np.ndarray  # [item, draw]
-    variance_draws: np.ndarray  # [draw]
+    variance_draws: np.ndarray  # [draw]; 1, and unused, without subjective items
     # Means and standard deviations, from many more draws than are stored.
     slip: Floats  # [item]
     slip_se: Floats
@@ -50,27 +50,30 @@ class FuzzyCDF(Model):
         cls, exam: Exam, settings: Settings, rng: np.random.Generator, runtime: Runtime
     ) -> tuple[Self, FitRecord]:
         structure = Structure.of(exam)
+        layout = Layout.of(exam, structure)
+        variance = [VARIANCE] if exam.subjective.any() else []
         plan = Plan(
             method="Markov chain Monte Carlo (Metropolis-Hastings and slice sampling within Gibbs)",
-            names=[VARIANCE, *(f"{kind}[{item}]" for item in exam.items for kind in ("slip", "guess"))],
-            n_global=1,
-            n_answers=exam.n_answers,
+            names=variance + [f"{kind}[{item}]" for item in exam.items for kind in ("slip", "guess")],
+            n_global=len(variance),
+            n_answers=layout.cost,
             burn_in=_BURN_IN,
-            cap=int(np.clip(_ANSWERS_SWEPT // max(exam.n_answers, 1), *_CAP_RANGE)),
+            cap=int(np.clip(_WORK_PER_CHAIN // layout.cost, *_CAP_RANGE)),
         )
-        start = partial(Chain, Layout.of(exam, structure), structure, settings.priors)
+        start = partial(Chain, layout, structure, settings.priors)
         draws, record = run_chains(start, plan, settings, rng, runtime)
         mean, sd = draws.mean(axis=(0, 1), dtype=float), draws.std(axis=(0, 1), dtype=float)
-        stored = spread_evenly(draws, LANES).T
+        stored = _representative(draws, LANES).T
+        slips, guesses = slice(len(variance), None, 2), slice(len(variance) + 1, None, 2)
         model = cls(
-            slip_draws=stored[1::2].copy(),
-            guess_draws=stored[2::2].copy(),
-            variance_draws=stored[0].copy(),
-            slip=mean[1::2],
-            slip_se=sd[1::2],
-            guess=mean[2::2],
-            guess_se=sd[2::2],
-            variance=float(mean[0]),
+            slip_draws=stored[slips].copy(),
+            guess_draws=stored[guesses].copy(),
+            variance_draws=stored[0].copy() if variance else np.ones(LANES, np.float32),
+            slip=mean[slips],
+            slip_se=sd[slips],
+            guess=mean[guesses],
+            guess_se=sd[guesses],
+            variance=float(mean[0]) if variance else 1.0,
             examinee_priors=settings.priors.of_examinees(),
             prediction=settings.prediction,
             scoring_key=int(rng.integers(2**63)),
@@ -104,14 +107,12 @@ class FuzzyCDF(Model):
 
     @classmethod
     def simulate(cls, design: Exam, rng: np.random.Generator) -> Simulation:
-        slip = rng.uniform(0.05, np.where(design.subjective, 0.3, 0.25))
-        guess = np.where(design.subjective, *rng.uniform([[0], [0.05]], [[0.1], [0.3]], (2, design.n_items)))
-        return _sit(design, _PAPERS_PRIORS, slip, guess, 0.15**2, np.ones(design.n_items, bool), rng)
+        return made_up_exam(design, rng)
 
     def replicate(self, design: Exam, rng: np.random.Generator) -> Floats:
         draw = rng.integers(len(self.variance_draws))
         parameters = self.slip_draws[:, draw], self.guess_draws[:, draw], self.variance_draws[draw]
-        return _sit(design, self.examinee_priors, *parameters, design.max_score > 1, rng).score
+        return sit(design, self.examinee_priors, *parameters, design.max_score > 1, rng).score
 
     def _posterior(self, exam: Exam, cells: Cells, runtime: Runtime) -> scoring.Posterior:
         arrays = self.slip_draws, self.guess_draws, (2 * self.variance_draws) ** -0.5
@@ -126,29 +127,11 @@ class FuzzyCDF(Model):
         return posterior.cells[0].astype(float)
 
 
-def _sit(
-    design: Exam,
-    priors: Floats,
-    slip: Floats,
-    guess: Floats,
-    variance: float,
-    whole_marks: Mask,
-    rng: np.random.Generator,
-) -> Simulation:
-    """Fresh examinees answer the design's cells. Eq. 6 is cut to 0..1, and rounded where marks are whole."""
-    structure = Structure.of(design)
-    proficiency = ExamineePriors.of(priors).draw_proficiency(design.n_examinees, structure.n_skills, rng)
-    mastery = item_mastery(proficiency, structure, design.cells)
-    slip, guess = slip[design.item], guess[design.item]
-    mastered = rng.random(design.n_answers) < mastery
-    right = rng.random(design.n_answers) < np.where(mastered, 1 - slip, guess)
-    score, slipped = right.astype(float), mastered & ~right
+def _representative(draws: np.ndarray, count: int) -> np.ndarray:
+    """A few draws [draw, parameter], each moved to the quantile that its rank stands for among all of them.
 
-    partial_credit = design.subjective[design.item]
-    item, terms = design.item[partial_credit], [each[partial_credit] for each in (mastery, slip, guess)]
-    share = rng.normal(expected_score(*terms), np.sqrt(variance)).clip(0, 1)
-    most = design.max_score[item]
-    share = np.where(whole_marks[item], np.minimum(np.round(share * most), np.floor(most)) / most, share)
-    score[partial_credit] = share
-    slipped[partial_credit] = rng.random(len(item)) < coherent_slips(*terms, share).p_slip
-    return Simulation(score, slipped, proficiency[:, : design.n_skills])
+    This keeps how the parameters vary together, and takes the luck of thinning out of each one's spread.
+    """
+    ranks = spread_evenly(draws, count).argsort(axis=0, kind="stable").argsort(axis=0)
+    quantiles = spread_evenly(np.sort(draws.reshape(1, -1, draws.shape[2]), axis=1), count)
+    return np.take_along_axis(quantiles, ranks, axis=0)

@@ -41,6 +41,12 @@ class Layout(NamedTuple):
     answers: np.ndarray  # [block, lane]: how many each examinee gave
     slots: int  # pairs of a block and a skill that it needs
 
+    @property
+    def cost(self) -> int:
+        """The work of a sweep, counted in answers swept one at a time."""
+        rows, lanes = self.score.shape
+        return max(rows, 1) * (_ANSWERS_PER_WIDE_ROW if lanes == LANES else 1)
+
     @classmethod
     def of(cls, exam: Exam, structure: Structure, lanes: int | None = None) -> Self:
         def rows(lanes: int) -> sparse.csr_array:
@@ -114,13 +120,14 @@ class Chain:
         )
 
     def advance(self, sweeps: int, burning_in: bool) -> np.ndarray:
+        """σ², if any item is subjective, and each slip and guess. No move needs tuning in burn-in."""
         draws = np.empty((sweeps, len(self.state.shared)), float32)
         gammas = self.rng.standard_gamma(self.precision_shape, sweeps)
         _sweep(
             *(self.state, self.block, self.layout, self.structure),
             *(self.priors, self.betas, self.precision_rate, gammas, new_key(self.rng), draws),
         )
-        return draws
+        return draws if self.structure.subjective.any() else draws[:, 1:]
 
 
 @kernel(**TIGHT)

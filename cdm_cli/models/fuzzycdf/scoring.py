@@ -26,7 +26,7 @@ from cdm_cli.models.fuzzycdf.examinee_moves import (
     refresh,
     theta_step,
 )
-from cdm_cli.models.sampling.fast_math import INLINE, ONE, TIGHT, ZERO, normal, subkey
+from cdm_cli.models.sampling.fast_math import INLINE, ONE, TIGHT, ZERO, logistic32, subkey
 
 _KEPT = 40  # states of each chain
 _SAMPLES = _KEPT * LANES
@@ -223,15 +223,15 @@ def _mean(values: np.ndarray) -> float32:
 
 @kernel(**INLINE)
 def _quantile(shares: np.ndarray, level: float) -> float32:
-    """By bisection, which vectorises where sorting does not."""
-    value, step = float32(0.5), float32(0.25)
-    for _ in range(14):
-        below = np.int32(0)
+    """By bisection, which vectorises where sorting does not; on logits, as proficiencies crowd at 0 and 1."""
+    logit, step = ZERO, float32(32)
+    for _ in range(15):
+        value, below = logistic32(logit), np.int32(0)
         for index in range(_SAMPLES):
             below = np.int32(below + (shares[index] < value))
-        value += step if below < level * _SAMPLES else -step
+        logit += step if below < level * _SAMPLES else -step
         step *= float32(0.5)
-    return value
+    return logistic32(logit)
 
 
 @kernel(**INLINE)
