@@ -50,13 +50,14 @@ class ProgressLine:
     """One bar for the current stage; where no terminal is attached, a line when the stage changes."""
 
     def __init__(self, bar: Progress) -> None:
-        self.bar, self.stage = bar, ""
+        self.bar = bar
+        self.stages: dict[str, object] = {}
         self.task = bar.add_task("Starting", total=None)
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
-        if stage != self.stage and not stderr.is_terminal:
+        first = object()  # `setdefault` is atomic, so only one thread announces a stage
+        if self.stages.setdefault(stage, first) is first and not stderr.is_terminal:
             stderr.print(f"{stage} ...")
-        self.stage = stage
         self.bar.tasks[0].total = total  # `update` cannot set it back to unknown
         self.bar.update(self.task, description=stage, completed=done)
 

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from traceback import walk_tb
+from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -60,13 +62,16 @@ class Launcher:
             try:
                 self._multirun(task, swept or by_number)
                 return
-            except KeyboardInterrupt:
+            except KeyboardInterrupt as interrupt:
+                for submitted in _submitit_jobs(interrupt):
+                    submitted.cancel(check=False)
                 get_reusable_executor(kill_workers=True).shutdown(kill_workers=True)
                 raise
             except Exception as error:
-                logger.warning(
-                    "The %s launcher stopped: %s", self.name, str(error).strip().partition("\n")[0]
-                )
+                cause = str(error).strip().partition("\n")[0]
+                logger.warning("The %s launcher reports: %s", self.name, cause)
+                for submitted in _submitit_jobs(error):
+                    submitted.wait()
                 # Joblib gives up on every job when one of its own processes dies. Start those that are left.
                 not_started = [number for number in waiting if not any((folder / str(number)).glob("*"))]
                 if not isinstance(error, BrokenProcessPool) or not_started == waiting:
@@ -91,6 +96,17 @@ class Launcher:
             return jobs
         share = max(1, cpu_count() // at_once)
         return {number: replace(job, workers=job.workers or share) for number, job in jobs.items()}
+
+
+def _submitit_jobs(error: BaseException) -> list[Any]:
+    """Hydra's submitit launcher raises at the first dead job, and leaves the others running unwatched.
+
+    It hands out no handles on them, so they are taken from its frame.
+    """
+    for frame, _ in walk_tb(error.__traceback__):
+        if frame.f_globals["__name__"].endswith("submitit_launcher") and "jobs" in frame.f_locals:
+            return frame.f_locals["jobs"]
+    return []
 
 
 @dataclass(frozen=True)

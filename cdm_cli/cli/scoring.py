@@ -6,8 +6,9 @@ import pandas as pd
 
 from cdm_cli.cli.console import cell, print_table, progress_line, stderr, stdout
 from cdm_cli.cli.overrides import overridden, with_files
-from cdm_cli.cli.show import counted, show_data
+from cdm_cli.cli.show import show_data
 from cdm_cli.config import typed
+from cdm_cli.data.messages import counted
 from cdm_cli.errors import require
 from cdm_cli.runs.folder import read_record
 from cdm_cli.runs.predict import predict

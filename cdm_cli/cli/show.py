@@ -6,16 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from cdm_cli.cli.console import print_table, stderr, stdout
+from cdm_cli.data.messages import counted
 from cdm_cli.evaluation.metrics import METRICS
 from cdm_cli.models import model_class
 from cdm_cli.runs.folder import Record
 from cdm_cli.runs.saved import SavedRun
 
 MOST_SKILLS = 20
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def show_data(record: Record) -> None:

@@ -4,15 +4,25 @@ from pathlib import Path
 from shlex import join
 
 from cdm_cli.cli.console import stdout
-from cdm_cli.cli.overrides import Configs, one_job
-from cdm_cli.cli.show import counted
+from cdm_cli.cli.overrides import Configs, data_settings, one_job
 from cdm_cli.config import typed
-from cdm_cli.runs.simulate import SimulateSettings, simulate
+from cdm_cli.data.messages import counted
+from cdm_cli.errors import require
+from cdm_cli.runs.simulate import SimulateSettings, read_blueprint, simulate
 
 
 def run_simulate(overrides: list[str], data_options: dict[str, str | None], out: Path | None) -> None:
-    settings = typed(SimulateSettings, one_job(Configs("simulate"), overrides))
-    folder, exam = simulate(settings, None, out)
+    values, blueprint = one_job(Configs("simulate"), overrides), None
+    if q_matrix := data_options["q_matrix"]:
+        require(
+            not any(each.startswith(("items=", "skills=", "subjective=")) for each in overrides),
+            "--q-matrix gives the items and skills, so leave out items, skills and subjective.",
+        )
+        blueprint = read_blueprint(Path(q_matrix), data_settings([], data_options))
+        values |= {"items": blueprint.n_items, "skills": blueprint.n_skills}
+        values["subjective"] = float(blueprint.subjective.mean())
+    settings = typed(SimulateSettings, values)
+    folder, exam = simulate(settings, blueprint, out)
     sizes = {
         "examinee": exam.n_examinees,
         "item": exam.n_items,

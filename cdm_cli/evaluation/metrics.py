@@ -29,12 +29,24 @@ def _ranking_by_skill(answers: Exam, estimate: Floats) -> tuple[float | None, fl
     krc, doa = [], []
     for skill in range(answers.n_skills):
         chosen = answers.q_matrix[:, skill][answers.item]
-        proficiency, score = estimate[answers.examinee[chosen], skill], answers.score[chosen]
-        _, level, count = np.unique(score.round(9), return_inverse=True, return_counts=True)
-        # These weights make every pair of marks count the same, however many answers it has.
-        krc.append(concordance(proficiency, level, weight=1 / count[level]))
-        doa.append(concordance(proficiency, level, group=answers.item[chosen]))
+        proficiency, item = estimate[answers.examinee[chosen], skill], answers.item[chosen]
+        level = np.unique(answers.score[chosen].round(9), return_inverse=True)[1]
+        # For KRC the objective items are one pool. Marks on different subjective items do not compare.
+        pool = np.where(answers.subjective[item], item + 1, 0)
+        krc.append(concordance(proficiency, level, pool, _mark_weights(pool, level)))
+        doa.append(concordance(proficiency, level, item))
     return _mean_of_defined(krc), _mean_of_defined(doa)
+
+
+def _mark_weights(pool: np.ndarray, level: np.ndarray) -> Floats:
+    """Weights under which a pool counts by its answers, and each pair of marks within it counts the same."""
+    levels = level.max(initial=0) + 1
+    marks, mark, count = np.unique(
+        pool.astype(np.int64) * levels + level, return_inverse=True, return_counts=True
+    )
+    n_marks = np.bincount(marks // levels)
+    per_pair = np.bincount(pool) / np.maximum(n_marks * (n_marks - 1) / 2, 1)
+    return np.sqrt(per_pair)[pool] / count[mark]
 
 
 def _mean_of_defined(values: list[float | None]) -> float | None:

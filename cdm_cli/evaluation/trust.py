@@ -7,13 +7,13 @@ from itertools import compress
 
 import numpy as np
 
+from cdm_cli.data.messages import SHOWN, listed
 from cdm_cli.evaluation.item_checks import ModelFit, constant_items, rest_correlations, reversed_items
 from cdm_cli.exam import Exam
 from cdm_cli.models.contract import Columns
 
 CONFIDENT = 0.9  # the probability from which a strength or weakness is called real
 RELIABLE = 0.7  # the usual floor for acting on one person's score
-NAMES_SHOWN = 6
 
 ITEM_FLAGS = {
     "unanswered": "Nobody answered {}.",
@@ -50,12 +50,6 @@ def assess(exam: Exam, proficiency: Columns, skill_columns: Columns, fit: ModelF
         if items := list(compress(exam.items, flag == name)):
             findings.append(sentence.format(("item " if len(items) == 1 else "items ") + listed(items)))
     return Trust(item_columns, figures, tuple(findings))
-
-
-def listed(names: list[str]) -> str:
-    if len(names) > NAMES_SHOWN:
-        names = [*names[: NAMES_SHOWN - 1], f"{len(names) - NAMES_SHOWN + 1:,} more"]
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def inseparable_skills(exam: Exam) -> list[list[str]]:
@@ -97,8 +91,8 @@ def _about_skills(exam: Exam, proficiency: Columns, skill_columns: Columns) -> I
             f"weakness (at least {CONFIDENT:.0%} likely) relative to their own level."
         )
     if groups := inseparable_skills(exam):
-        which = "; ".join(listed(group) for group in groups[:NAMES_SHOWN])
-        more = "; and more" if len(groups) > NAMES_SHOWN else ""
+        which = "; ".join(listed(group) for group in groups[:SHOWN])
+        more = "; and more" if len(groups) > SHOWN else ""
         yield f"These skills are only ever tested together, so the exam cannot separate them: {which}{more}."
     if unused := list(compress(exam.skills, ~measured)):
         yield f"Not measured by any item, so nobody is diagnosed on it: {listed(unused)}."

@@ -69,8 +69,10 @@ def recorded(out: Path | None, kind: str) -> Iterator[tuple[Path, Record]]:
     try:
         write_json(folder / RECORD, record)
         yield folder, record
-        files = {path.name: _flush(path) for path in sorted(folder.iterdir()) if path.name != RECORD}
-        write_json(folder / RECORD, record | {"status": "done", "finished": _now(), "files": files})
+        for path in folder.iterdir():
+            with path.open("ab") as file:
+                os.fsync(file)
+        write_json(folder / RECORD, with_checksums(folder, record) | {"status": "done", "finished": _now()})
     except BaseException as error:
         with suppress(OSError):  # on a full disk it stays `running`, which is not finished either
             write_json(folder / RECORD, record | _ending(error))
@@ -123,11 +125,10 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _flush(path: Path) -> str:
-    """Force a file to disk, and give its checksum."""
-    with path.open("ab") as file:
-        os.fsync(file)
-    return sha256(path)
+def with_checksums(folder: Path, record: Record) -> Record:
+    """The record as run.json holds it, with the checksum of every other file in the folder."""
+    files = {path.name: sha256(path) for path in sorted(folder.iterdir()) if path.name != RECORD}
+    return _plain(record | {"files": files})
 
 
 @contextmanager

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cdm_cli.data.folders import open_q_matrix
+from cdm_cli.data.settings import DataSettings
 from cdm_cli.errors import InputError, require
 from cdm_cli.exam import Exam, numbered
 from cdm_cli.models import model_class, models_that
@@ -56,7 +58,7 @@ def simulate(settings: SimulateSettings, blueprint: Exam | None, out: Path | Non
 
         def work(_: Runtime) -> Exam:
             exam, truth = make_exam(settings, blueprint)
-            save_config(folder, asdict(replace(settings, items=exam.n_items, skills=exam.n_skills)))
+            save_config(folder, asdict(settings))
             tables = {
                 "scores": score_table(exam, long=settings.missing >= LONG_FORM_FROM),
                 "q": q_table(exam),
@@ -69,6 +71,20 @@ def simulate(settings: SimulateSettings, blueprint: Exam | None, out: Path | Non
         exam = run_work(work, workers=1)
         record |= {"model": settings.model, "n_answers": exam.n_answers}
     return folder, exam
+
+
+def read_blueprint(path: Path, data: DataSettings) -> Exam:
+    """A Q-matrix as an exam with no examinees. Without a type, an item of several marks is subjective."""
+    given = open_q_matrix(path, data)
+    require(given.skills, f"{given.name} names no skills.")
+    subjective = np.where(np.isnan(given.subjective), given.max_score > 1, given.subjective).astype(bool)
+    require(
+        not np.isnan(given.max_score[subjective]).any(),
+        f"{given.name} needs a max_score for each subjective item.",
+    )
+    no_scores = np.empty((0, len(given.items)))
+    exam = Exam.from_matrix(no_scores, given.needs, subjective, np.nan_to_num(given.max_score, nan=1))
+    return replace(exam, items=given.items, skills=given.skills)
 
 
 def make_exam(settings: SimulateSettings, blueprint: Exam | None = None) -> tuple[Exam, Simulation]:
@@ -98,7 +114,9 @@ def _seat_examinees(blueprint: Exam, settings: SimulateSettings, rng: np.random.
     answered = [np.sort(rng.choice(blueprint.n_items, count, replace=False)) for count in counts]
     return replace(
         blueprint,
-        examinees=numbered(settings.examinees, "S"),
+        examinees=tuple(
+            f"S{number.zfill(len(str(settings.examinees)))}" for number in numbered(settings.examinees)
+        ),
         examinee=np.repeat(np.arange(settings.examinees, dtype=np.int32), counts),
         item=np.concatenate(answered, dtype=np.int32),
         score=np.zeros(counts.sum()),

@@ -23,8 +23,9 @@ from cdm_cli.models.contract import FitRecord, Model, Progress, Replicates, Runt
 from cdm_cli.models.item_mean import item_means
 from cdm_cli.runs import tables
 from cdm_cli.runs.execution import run_work
-from cdm_cli.runs.folder import Record, check_free, recorded, write_json
-from cdm_cli.runs.saved import save_config, save_exam, save_model
+from cdm_cli.runs.folder import Record, check_free, recorded, with_checksums, write_json
+from cdm_cli.runs.report import write_page
+from cdm_cli.runs.saved import SavedRun, save_config, save_exam, save_model
 from cdm_cli.runs.settings import TrainSettings
 from cdm_cli.split import hold_out
 
@@ -63,6 +64,9 @@ def train(settings: TrainSettings, out: Path | None, progress: Progress = no_pro
             return _describe_fit(training)
 
         record |= run_work(work, settings.workers, progress)
+        if settings.report:
+            run = SavedRun(folder, with_checksums(folder, record))
+            run_work(lambda runtime: write_page(run, runtime), settings.workers, progress)
     return folder
 
 

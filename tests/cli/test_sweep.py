@@ -1,6 +1,7 @@
 import os
 import signal
 import time
+from contextlib import suppress
 
 import pandas as pd
 import psutil
@@ -9,6 +10,12 @@ import pytest
 from tests.support import DEMO, cdm, start_cdm, wait_for
 
 ENDLESS = ["model=fuzzycdf", "model.chains=1", "model.burn_in=10", "model.iterations=100000000,40"]
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +76,22 @@ def test_a_killed_job_costs_no_other_its_result(tmp_path, launcher):
     assert pd.read_csv(tmp_path / "s/summary.csv").status.tolist() == ["failed", "done"]
 
 
-@pytest.mark.parametrize("launcher", ["basic", "joblib"])
+def test_a_cluster_job_that_dies_is_waited_out_with_the_others(tmp_path):
+    arguments = ["model=fuzzycdf", "model.chains=1", "model.iterations=100000000,20000"]
+    with start_cdm(
+        "train", "-m", *arguments, "hydra/launcher=submitit_local", "--out", "s", cwd=tmp_path
+    ) as process:
+        wait_for(tmp_path / "s/0/config.yaml")
+        first = min(
+            psutil.Process(process.pid).children(), key=lambda child: (child.create_time(), child.pid)
+        )
+        for member in [*first.children(recursive=True), first]:
+            member.kill()
+        assert process.wait(120) == 1
+    assert pd.read_csv(tmp_path / "s/summary.csv").status.tolist() == ["failed", "done"]
+
+
+@pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
 def test_an_interrupted_sweep_stops_its_jobs_and_says_so(tmp_path, launcher):
     with start_cdm(
         "train", "-m", *ENDLESS, f"hydra/launcher={launcher}", "--out", "s", cwd=tmp_path
@@ -78,6 +100,8 @@ def test_an_interrupted_sweep_stops_its_jobs_and_says_so(tmp_path, launcher):
         children = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
-        time.sleep(0.5)
-        assert all(not child.is_running() or child.status() != psutil.STATUS_RUNNING for child in children)
+        deadline = time.monotonic() + 30
+        while any(map(is_alive, children)):
+            assert time.monotonic() < deadline, "a job outlived the sweep"
+            time.sleep(0.1)
     assert pd.read_csv(tmp_path / "s/summary.csv").status[0] == "interrupted"

@@ -11,6 +11,11 @@ def share_ordered(low, high):
     return np.mean([(b > a) + (b == a) / 2 for a in low for b in high])
 
 
+def mean_over_pairs_of_marks(value, score):
+    mark_pairs = combinations(np.unique(score), 2)
+    return np.mean([share_ordered(value[score == a], value[score == b]) for a, b in mark_pairs])
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_metrics_equal_their_definitions_over_all_pairs(seed):
     rng = np.random.default_rng(seed)
@@ -29,8 +34,9 @@ def test_metrics_equal_their_definitions_over_all_pairs(seed):
             exam.score[on_skill],
             exam.item[on_skill],
         )
-        mark_pairs = combinations(np.unique(score), 2)
-        krc.append(np.mean([share_ordered(value[score == a], value[score == b]) for a, b in mark_pairs]))
+        pools = [pool for pool in (item < 3, item == 3, item == 4) if pool.any()]
+        aucs = [mean_over_pairs_of_marks(value[pool], score[pool]) for pool in pools]
+        krc.append(np.average(aucs, weights=[pool.sum() for pool in pools]))
         low, high = np.nonzero((item[:, None] == item) & (score[:, None] < score))
         doa.append(np.mean((value[high] > value[low]) + (value[high] == value[low]) / 2))
     chance, right = predicted[exam.item < 3], exam.score[exam.item < 3] == 1

@@ -43,7 +43,7 @@ def test_planted_faults_are_named():
         2: "reversed",
         10: "misfit",
     }
-    assert "item 3: check the answer key" in " ".join(trust.findings)
+    assert "item '3': check the answer key" in " ".join(trust.findings)
 
     population = np.corrcoef(answers(200_000, np.random.default_rng(2))[0].T)
     residuals = (np.corrcoef(scores.T) - population)[np.triu_indices(20, 1)]
@@ -67,7 +67,7 @@ def test_the_findings_name_what_the_exam_cannot_show():
 
     def findings(distinct):
         columns = {"distinct": np.array(distinct, bool), "reliability": np.array([0.9, 0.9, 0.5, 0.0])}
-        return " ".join(assess(exam, proficiency, columns, None).findings)
+        return " ".join(assess(exam, proficiency, columns, None).findings).replace("'", "")
 
     assert "one general ability" in findings([0, 0, 0, 0])
     for words in ("tells C apart", "For A and B", "under 0.7 for C:", "separate them: A and B.", "on it: D."):

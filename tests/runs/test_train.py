@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cdm_cli.runs.report import write_page
 
 from cdm_cli.data.settings import DataSettings
 from cdm_cli.errors import InputError
 from cdm_cli.models import MODELS
 from cdm_cli.models.contract import DetectsSlips, Runtime
 from cdm_cli.runs.predict import predict
+from cdm_cli.runs.report import write_page
 from cdm_cli.runs.saved import open_run
 from cdm_cli.runs.settings import ScoringSettings
 from cdm_cli.runs.slips import detect_slips
