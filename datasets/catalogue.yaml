@@ -1,5 +1,5 @@
 # The published data sets. Only their addresses are kept here; each address is pinned to a commit.
-# A folder is read as `cdm check --scores FOLDER` would, unless `scores` and `q_matrix` name its files.
+# `scores` (by default the whole folder) and `q_matrix` are read as --scores and --q-matrix would be.
 
 frcsub:
   title: Fraction subtraction test
@@ -10,6 +10,7 @@ frcsub:
   citation: >-
     Tatsuoka's fraction subtraction test (1984), as packed by Runze Wu, Qi Liu, Yuping Liu, Enhong Chen, Yu
     Su, Zhigang Chen and Guoping Hu. Cognitive Modelling for Predicting Examinee Performance. IJCAI 2015.
+  scores: data.txt
   files:
     data.txt:
       url: https://raw.githubusercontent.com/inzhengda/DINA/516167b43eb695631ee98620798bb7c7225089a5/math2015/FrcSub/data.txt
@@ -35,6 +36,7 @@ math1:
   citation: >-
     Runze Wu, Qi Liu, Yuping Liu, Enhong Chen, Yu Su, Zhigang Chen and Guoping Hu. Cognitive Modelling for
     Predicting Examinee Performance. IJCAI 2015.
+  scores: rawdata.txt
   files:
     data.txt:
       url: https://raw.githubusercontent.com/inzhengda/DINA/516167b43eb695631ee98620798bb7c7225089a5/math2015/Math1/data.txt
@@ -66,6 +68,7 @@ math2:
   citation: >-
     Runze Wu, Qi Liu, Yuping Liu, Enhong Chen, Yu Su, Zhigang Chen and Guoping Hu. Cognitive Modelling for
     Predicting Examinee Performance. IJCAI 2015.
+  scores: rawdata.txt
   files:
     data.txt:
       url: https://raw.githubusercontent.com/inzhengda/DINA/516167b43eb695631ee98620798bb7c7225089a5/math2015/Math2/data.txt
@@ -96,6 +99,7 @@ junyi:
     Junyi Academy. The subset is from Shenbao Yu, Yinghui Pan, Yifeng Zeng, Prashant Doshi, Guoquan Liu,
     Kim-Leng Poh and Mingwei Lin. An Autoencoder-Like Nonnegative Matrix Co-Factorization for Improved
     Student Cognitive Modeling. NeurIPS 2024.
+  scores: data.txt
   files:
     data.txt:
       url: https://raw.githubusercontent.com/ShenbaoYu/AE-NMCF/e08571a976fa2a3f5955bcd5f3b5cd55857c9906/Data/Junyi-s/data.txt
@@ -114,6 +118,7 @@ slp_bio:
     The SLP data set. The subset is from Shenbao Yu, Yinghui Pan, Yifeng Zeng, Prashant Doshi, Guoquan Liu,
     Kim-Leng Poh and Mingwei Lin. An Autoencoder-Like Nonnegative Matrix Co-Factorization for Improved
     Student Cognitive Modeling. NeurIPS 2024.
+  scores: data.txt
   files:
     data.txt:
       url: https://raw.githubusercontent.com/ShenbaoYu/AE-NMCF/e08571a976fa2a3f5955bcd5f3b5cd55857c9906/Data/unit-bio-small/data.txt
@@ -132,6 +137,7 @@ slp_his:
     The SLP data set. The subset is from Shenbao Yu, Yinghui Pan, Yifeng Zeng, Prashant Doshi, Guoquan Liu,
     Kim-Leng Poh and Mingwei Lin. An Autoencoder-Like Nonnegative Matrix Co-Factorization for Improved
     Student Cognitive Modeling. NeurIPS 2024.
+  scores: data.txt
   files:
     data.txt:
       url: https://raw.githubusercontent.com/ShenbaoYu/AE-NMCF/e08571a976fa2a3f5955bcd5f3b5cd55857c9906/Data/unit-his-small/data.txt
@@ -150,6 +156,7 @@ slp_eng:
     The SLP data set. The subset is from Shenbao Yu, Yinghui Pan, Yifeng Zeng, Prashant Doshi, Guoquan Liu,
     Kim-Leng Poh and Mingwei Lin. An Autoencoder-Like Nonnegative Matrix Co-Factorization for Improved
     Student Cognitive Modeling. NeurIPS 2024.
+  scores: data.txt
   files:
     data.txt:
       url: https://raw.githubusercontent.com/ShenbaoYu/AE-NMCF/e08571a976fa2a3f5955bcd5f3b5cd55857c9906/Data/unit-eng/data.txt

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from cdm_cli.data.limits import within_limit
+from cdm_cli.data.limits import LIMITS, within_limit
 from cdm_cli.data.settings import DataSettings
 from cdm_cli.data.table import Table, build_table
 from cdm_cli.data.workbook import Role, read_workbook
@@ -25,13 +25,25 @@ def read_table(path: Path, settings: DataSettings, role: Role = "scores") -> Tab
     """The kind of file is told from its content, since exports often have the wrong extension."""
     try:
         within_limit(str(path), path.stat().st_size, "bytes")
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(LIMITS["bytes"] + 1)  # a pipe has no size
+        within_limit(str(path), len(content), "bytes")
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. Check its name and folder.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Give a CSV file or a workbook.") from error
-    if content.startswith(_WORKBOOK_SIGNATURES):
-        return read_workbook(str(path), content, settings, role)
+    is_workbook = content.startswith(_WORKBOOK_SIGNATURES)
+    table = (
+        read_workbook(str(path), content, settings, role) if is_workbook else _decode(path, content, settings)
+    )
+    require(
+        table.n_columns > 1 or len(re.findall(r"[,;\t]", table.text(table.n_rows - 1, 0))) < 2,
+        f"{path} has each row in a single cell. In a spreadsheet, split them with Text to Columns and save it.",
+    )
+    return table
+
+
+def _decode(path: Path, content: bytes, settings: DataSettings) -> Table:
     encoding = settings.encoding or _detect_encoding(path, content)
     try:
         table = _read_text(str(path), io.TextIOWrapper(io.BytesIO(content), encoding, newline=""), settings)
@@ -72,9 +84,12 @@ def _read_text(name: str, text: io.TextIOWrapper, settings: DataSettings) -> Tab
 def _detect_separator(lines: list[str]) -> str:
     import clevercsv
 
-    sample = "\n".join(line.rstrip("\r\n") for line in lines if line.strip())
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS)) if sample else None
-    return dialect.delimiter if dialect and dialect.delimiter in _SEPARATORS else ","
+    lines = [line.rstrip("\r\n")[:_SAMPLE_CHARACTERS].replace("\0", "") for line in lines if line.strip()]
+    # Names are full of spaces, so they are offered only where nothing else runs through the lines.
+    usual = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in lines) > len(lines)]
+    offered = usual or list(_SEPARATORS)
+    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=offered) if lines else None
+    return dialect.delimiter if dialect and dialect.delimiter in offered else offered[0]
 
 
 def _rows(name: str, text: io.TextIOWrapper, separator: str) -> Iterator[list[str]]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from cdm_cli.data.files import read_table
 from cdm_cli.data.messages import counted
-from cdm_cli.data.q_matrix import QMatrix, read_q_matrix
+from cdm_cli.data.q_matrix import QMatrix
+from cdm_cli.data.q_reader import read_q_matrix
 from cdm_cli.data.settings import DataSettings
 from cdm_cli.errors import InputError, require
 

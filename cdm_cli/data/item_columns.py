@@ -34,6 +34,8 @@ def find_item_columns(
         return _without_header(table, rows, q_matrix, ids)
     names = ["" if column in (ids or ()) else name for column, name in enumerate(score_headers(header))]
     if q_matrix is None or not q_matrix.named:
+        if q_matrix:
+            _require_right_way_round(table, header, rows, q_matrix)
         return _by_position(table, names, _score_columns(table, names, rows, ids), q_matrix)
     columns_of = _match(table, names, q_matrix)
     if (
@@ -81,16 +83,29 @@ def _match(table: Table, names: list[str], q_matrix: QMatrix) -> dict[int, int]:
 def _lacking_items(
     table: Table, header: list[str], rows: np.ndarray, q_matrix: QMatrix, lacking: list[str], used: set[int]
 ) -> InputError:
+    if not used:
+        _require_right_way_round(table, header, rows, q_matrix)
     others = [name for column, name in enumerate(header) if name and column not in used]
     remedy = "Give each item the same name in both, or delete its row from the Q-matrix."
     if q_matrix.trained:
         remedy = "Head each column with an item's name, as in training."
-    if not used and set(map(key, q_matrix.skills)) & set(map(key, header)):
-        remedy = "The Q-matrix seems to have a row for each skill. Turn it, so that each item has a row."
     return InputError(
         f"{table.name} has no column for {counted(len(lacking), 'item')} of {q_matrix.name}: "
         f"{listed(lacking, 20)}.{f' Its other columns are {listed(others, 20)}.' if others else ''} {remedy}"
     )
+
+
+def _require_right_way_round(table: Table, header: list[str], rows: np.ndarray, q_matrix: QMatrix) -> None:
+    if q_matrix.skills and not counts_up(q_matrix.skills):
+        require(
+            not set(map(key, q_matrix.skills)) <= set(map(key, header)),
+            f"{q_matrix.name} seems to have a row for each skill. Turn it, so that each item has a row.",
+        )
+    if q_matrix.named and not counts_up(q_matrix.items):
+        require(
+            any(q_matrix.index.find(text)[0] < 0 for text in table.column(rows[: len(q_matrix.items)], 0)),
+            f"{table.name} seems to have a row for each item. Turn it, so that each examinee has a row.",
+        )
 
 
 def _score_columns(table: Table, names: list[str], rows: np.ndarray, ids: list[int] | None) -> list[int]:
@@ -154,8 +169,13 @@ def _by_position(table: Table, names: list[str], columns: list[int], q_matrix: Q
 def _without_header(
     table: Table, rows: np.ndarray, q_matrix: QMatrix | None, ids: list[int] | None
 ) -> ItemColumns:
-    if ids is None:
-        ids = _bare_id_columns(table, rows, q_matrix)
+    if q_matrix:
+        _require_right_way_round(table, [], rows, q_matrix)
+    is_text = (table.kinds(rows) == Kind.TEXT).mean(axis=0) > 0.5
+    names = [column for column in (0, 1, 2, 3, table.n_columns - 1) if is_text[column : column + 1].any()]
+    ids = sorted(
+        {*names, *(_numeric_id_column(table, rows, q_matrix, len(set(names))) if ids is None else ids)}
+    )
     columns = [column for column in range(table.n_columns) if column not in ids]
     require(columns, f"{table.name} has no answers: no column holds scores.")
     maxima, notes = [np.nan] * len(columns), []
@@ -181,19 +201,9 @@ def _without_header(
     return ItemColumns(q_matrix, columns, list(range(len(columns))), maxima, notes)
 
 
-def _bare_id_columns(table: Table, rows: np.ndarray, q_matrix: QMatrix | None) -> list[int]:
-    is_text = (table.kinds(rows) == Kind.TEXT).mean(axis=0) > 0.5
-    if is_text[0]:
-        require(
-            not (
-                q_matrix
-                and q_matrix.named
-                and all(q_matrix.index.find(t)[0] >= 0 for t in table.column(rows, 0))
-            ),
-            f"{table.name} has a row for each item. Turn it, so that each examinee has a row.",
-        )
-        return list(range(int(np.argmin(is_text)) or 1))
-    if q_matrix and table.n_columns == len(q_matrix.items):
+def _numeric_id_column(table: Table, rows: np.ndarray, q_matrix: QMatrix | None, n_names: int) -> list[int]:
+    """The first column of a table with no header, if its numbers are identifiers."""
+    if q_matrix and table.n_columns - n_names == len(q_matrix.items):
         return []
     if numbers_identify(table, rows, 0):
         return [0]

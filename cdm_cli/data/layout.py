@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from cdm_cli.data.messages import counted, listed, quoted, refusal
+from cdm_cli.data.messages import SHOWN, listed, quoted, refusal
 from cdm_cli.data.names import counts_up
 from cdm_cli.data.table import TOP_ROWS, Table
 from cdm_cli.data.words import EXAMINEE_WORDS, ITEM_WORDS, ORDER_RANKS, best_ranked, fold
@@ -66,7 +66,11 @@ def closing_remarks(table: Table, rows: np.ndarray, has_data: Mask, name_column:
     for at in np.flatnonzero(~has_data):
         text = table.text(rows[at], name_column) or next(filter(None, table.row(rows[at])))
         at_an_end = not with_data[0] < at < with_data[-1]
-        is_prose = len(text.split()) >= most_words + 3 or (not punctuated and re.search(r"^[#*]|: |:$", text))
+        is_prose = (
+            len(text.split()) >= most_words + 3
+            or text == "```"
+            or (not punctuated and re.search(r"^[#*]|: |:$", text))
+        )
         remark[at] = (
             (at_an_end and is_prose)
             or (apart[at] and len(text.split()) > most_words)
@@ -87,26 +91,20 @@ def find_named_columns(
     return None
 
 
-def rows_left_out(table: Table, rows: list[int]) -> list[str]:
+def rows_left_out(table: Table, rows: list[int], of: str = "of the scores") -> list[str]:
     """A note, if there are any; Excel's `sep=` line is not worth one."""
     rows = sorted(row for row in rows if not table.text(row, 0).startswith("sep="))
-    more = f" and {len(rows) - 8:,} more" if len(rows) > 8 else ""
-    return (
-        [f"Left out, as holding no answers: {', '.join(map(table.describe, rows[:8]))}{more}."]
-        if rows
-        else []
-    )
+    more = f" and {len(rows) - SHOWN:,} more" if len(rows) > SHOWN else ""
+    return [f"Left out {of}: {', '.join(map(table.describe, rows[:SHOWN]))}{more}."] if rows else []
 
 
-def columns_left_out(
-    table: Table, header: list[str], rows: np.ndarray, used: set[int], why: str
-) -> list[str]:
+def columns_left_out(table: Table, header: list[str], rows: np.ndarray, used: set[int]) -> list[str]:
     names = [
-        header[column] or f"column {table.letter(column)}"
+        header[column] or table.letter(column)
         for column in range(table.n_columns)
         if column not in used and (header[column] or table.codes[rows, column].any())
     ]
-    return [f"Left out {counted(len(names), 'column')} {why}: {listed(names, 30)}."] if names else []
+    return [f"Left out of the scores: column{'s' * (len(names) > 1)} {listed(names, 30)}."] if names else []
 
 
 def in_order_of_attempts(table: Table, header: list[str], rows: np.ndarray, notes: list[str]) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from cdm_cli.data import words
 from cdm_cli.data.entries import Entries
 from cdm_cli.data.identifiers import declared_id_columns, find_id_columns, read_examinees
+from cdm_cli.data.item_rows import ItemRows
 from cdm_cli.data.layout import (
     closing_remarks,
     columns_left_out,
@@ -20,7 +21,7 @@ from cdm_cli.data.layout import (
 from cdm_cli.data.limits import within_limit
 from cdm_cli.data.messages import counted, listed, quoted, refusal
 from cdm_cli.data.names import counts_up, key, natural_order, split_maximum
-from cdm_cli.data.q_matrix import QMatrix, read_maxima, require_skills
+from cdm_cli.data.q_matrix import QMatrix
 from cdm_cli.data.settings import DataSettings
 from cdm_cli.data.skills import ticked_skills
 from cdm_cli.data.table import Table
@@ -45,6 +46,8 @@ def find_long_columns(table: Table, q_matrix: QMatrix | None) -> LongColumns | N
         return None
     if found := find_named_columns(table, words.ITEM_RANKS, words.SCORE_RANKS):
         row, (items, scores) = found
+        if q_matrix and sum(text in q_matrix.index.exact for text in table.row(row)) > 1:
+            return None  # wide, with details such as Task and Score beside the items
         names = [table.text(row, column) for column in items + scores]
         require(
             len(names) == 2, f"{table.name} must have one item and one score column, not {listed(names)}."
@@ -88,13 +91,13 @@ def read_long(
     if (item_of_label < 0).any():
         rows, examinee, item = rows[item >= 0], examinee[item >= 0], item[item >= 0]
     items = list(q_matrix.items)
+    described = ItemRows(table, rows, item, items)
     if skill_columns:
         names = [re.sub(r"^(?=\d+$)", "Skill ", _SKILL_COLUMN.sub(r"\1", text)) for text in header]
-        skills, needs = ticked_skills(table, rows, skill_columns, names, item, items)
+        skills, needs = ticked_skills(described, skill_columns, names)
         q_matrix = replace(
             q_matrix, name=table.name, skills=tuple(skills), needs=needs, form="inside the scores"
         )
-        require_skills(q_matrix)
         used.update(skill_columns)
 
     in_labels = np.full(len(items), np.nan)
@@ -103,9 +106,9 @@ def read_long(
             in_labels[position] = q_matrix.index.maximum(text, position)
     maxima = {"its name": in_labels}
     for column in set(words.best_ranked(header, _MAXIMUM_RANKS)) - used:
-        maxima[f"column {quoted(header[column])}"] = read_maxima(table, rows, column, item, items)
+        maxima[f"column {quoted(header[column])}"] = described.maxima(column)
         used.add(column)
-    notes += columns_left_out(table, header, rows, used, "besides examinee, item and score")
+    notes += columns_left_out(table, header, rows, used)
 
     keep: np.ndarray | slice = slice(None)
     if settings.attempts in ("first", "last"):
@@ -132,8 +135,9 @@ def _answer_rows(
     aside = closing_remarks(table, rows, has_item | has_score, id_columns[0])
     position, names = table.distinct(rows, id_columns[0])
     heading = None if header_row is None else table.text(header_row, id_columns[0])
-    summary = [not name[-1:].isdecimal() and words.names_a_statistic(name) for name in names]
-    aside |= np.array(summary, bool)[position]
+    if len(id_columns) == 1:
+        summary = [not name[-1:].isdecimal() and words.names_a_statistic(name) for name in names]
+        aside |= np.array(summary, bool)[position]
     if heading in names:
         aside |= (table.codes[rows] == table.codes[header_row]).all(axis=1)
     if len(itemless := rows[~aside & ~has_item]):

@@ -2,77 +2,140 @@
 
 import re
 from collections import Counter
+from string import digits
 
 import numpy as np
+import pandas as pd
 
+from cdm_cli.data import words
+from cdm_cli.data.item_rows import ItemRows
 from cdm_cli.data.layout import require_whole_rows
 from cdm_cli.data.limits import within_limit
-from cdm_cli.data.messages import listed, quoted, refusal
+from cdm_cli.data.messages import SHOWN, listed, quoted, refusal
 from cdm_cli.data.names import counts_up
 from cdm_cli.data.table import Positions, Table
 from cdm_cli.data.values import Kind
-from cdm_cli.data.words import TICKS, UNTICKED
+from cdm_cli.data.words import fold
 from cdm_cli.errors import require
 from cdm_cli.exam import Floats, Mask, numbered
+
+_NOT_SKILLS = words.ITEM_DETAIL_WORDS | words.COUNTER_WORDS | words.ITEM_WORDS
 
 
 def ticks(table: Table, rows: Positions, columns: Positions) -> Floats:
     """[row, column]: 1 for a tick of any kind, 0 for none, NaN for anything else."""
-    codes = table.block(rows, columns)
-    used = np.zeros(len(table.texts), bool)
-    used[codes] = True
-    kind, number = table.values
+    block = table.block(rows, columns)
+    position, codes = pd.factorize(block.ravel())
+    kind, number = table.values.kind[codes], table.values.number[codes]
     meaning = np.where((number == 0) | (number == 1), number, np.where(kind == Kind.BLANK, 0, np.nan))
-    for code in np.flatnonzero(used & np.isnan(meaning)):
-        text = table.texts[code].casefold()
-        meaning[code] = 1 if text in TICKS else 0 if text in UNTICKED else np.nan
-    return meaning[codes]
+    for at in np.flatnonzero(kind == Kind.TEXT):
+        text = table.texts[codes[at]].casefold()
+        meaning[at] = 1 if text in words.TICKS else 0 if text in words.UNTICKED else np.nan
+    return meaning[position].reshape(block.shape)
+
+
+def only_ticks(tick: Floats) -> bool:
+    return not np.isnan(tick).any()
+
+
+def read_skills(
+    described: ItemRows, header: list[str] | None, columns: list[int], notes: list[str]
+) -> tuple[list[str], Mask]:
+    """The skills in these columns, and which each item needs. Ticks come before lists, such as of topics."""
+    table, rows = described.table, described.rows
+    headings = header or [""] * table.n_columns
+    held = {column: _what_it_holds(described, column, header) for column in columns}
+    ticked, lists, prose = ([c for c in columns if held[c] == what] for what in ("ticks", "list", "prose"))
+    tick = ticks(table, rows, ticked)
+    if tick.any() and (not lists or (tick == 1).any(axis=1).mean() > 0.5):
+        used = ticked
+        skills, needs = ticked_skills(described, used, header)
+    else:
+        # Skill 1, Skill 2 ... are one list; of Topic and Skills, the one that says skill is meant.
+        used = [c for c in lists if "skill" in fold(headings[c])] or lists or prose[: len(columns) == 1]
+        require(
+            len({fold(headings[c]).rstrip(digits) for c in used}) < 2,
+            f"{table.name} has several columns that could list skills: "
+            f"{listed([headings[c] for c in used])}. Call the right one skills.",
+        )
+        skills, needs = _listed_skills(described, used, notes)
+        if not lists and needs.sum(axis=0).max(initial=0) < 2:  # only each item's wording
+            used, skills = [], []
+    unused = [headings[c] or table.letter(c) for c in columns if c not in used and table.codes[rows, c].any()]
+    require(
+        skills or not unused,
+        f"{table.name} marks no skills in column {listed(unused)}. Call the column that lists them skills, "
+        "or give each skill a column of 0 and 1.",
+    )
+    if unused:
+        notes.append(f"Left out of the Q-matrix: column {listed(unused)}.")
+    if not skills:
+        notes.append("The Q-matrix marks no skills, so only models that need none can be fitted.")
+    return skills, needs[:, : len(skills)]
+
+
+def _what_it_holds(described: ItemRows, column: int, header: list[str] | None) -> str:
+    """ticks (right or wrong), list, prose or nothing of use."""
+    table, rows = described.table, described.rows
+    tick, texts = ticks(table, rows, [column])[:, 0], table.column(rows, column)
+    is_text = np.isnan(tick) & (table.kinds(rows, [column])[:, 0] == Kind.TEXT)
+    all_text = is_text.any() and is_text.sum() == sum(map(bool, texts))
+    if header is None:
+        return "prose" if all_text else "ticks"
+    word = fold(header[column])
+    if word in words.SKILL_LIST_WORDS and not (only_ticks(tick) and tick.any()):
+        return "list"
+    if word.rstrip(digits) in words.SKILL_LIST_WORDS and all_text:
+        return "list"
+    if not header[column] and (not any(texts) or counts_up(texts)):
+        return "nothing"
+    if word in _NOT_SKILLS and word and (word in ("total", "sum") or not only_ticks(tick)):
+        return "nothing"
+    return "prose" if all_text and (is_text.all() or len(set(texts)) > 2) else "ticks"
 
 
 def ticked_skills(
-    table: Table,
-    rows: np.ndarray,
-    columns: list[int],
-    header: list[str] | None,
-    item: np.ndarray,
-    items: list[str],
+    described: ItemRows, columns: list[int], header: list[str] | None
 ) -> tuple[list[str], Mask]:
+    table, rows, item = described.table, described.rows, described.item
     within_limit(table.name, len(columns), "skills")
-    skills = (
-        [" ".join(header[c].split()) for c in columns] if header else list(numbered(len(columns), "Skill "))
+    skills = [" ".join(header[column].split()) for column in columns] if header else []
+    if not skills or (skills[0] == "0" and counts_up(skills)):  # 0, 1, 2 is what pandas writes for no names
+        skills = list(numbered(len(columns), "Skill "))
+    nameless = [table.letter(column) for column, skill in zip(columns, skills, strict=True) if not skill]
+    require(
+        not nameless, f"{table.name} has no skill name above column {listed(nameless)}. Name or delete it."
     )
-    if nameless := [table.letter(c) for c, skill in zip(columns, skills, strict=True) if not skill]:
-        require(
-            False, f"{table.name} has no skill name above column {listed(nameless)}. Name it, or delete it."
-        )
     twice = [skill for skill, count in Counter(map(str.casefold, skills)).items() if count > 1]
     require(not twice, f"{table.name} has several columns for skill {listed(twice)}. Keep one for each.")
-    tick = ticks(table, rows, columns)
-    needs = np.zeros((len(items), len(skills)), bool)
-    needs[item[::-1]] = tick[::-1] == 1
-    wrong = np.argwhere(tick != needs[item])
-    if len(wrong):
+    require_whole_rows(table, rows, columns[-1])
+    needs = np.zeros((len(described.items), len(skills)), bool)
+    wrong: list[tuple[int, int, bool]] = []
+    count = 0
+    for k, column in enumerate(columns):  # one at a time, as a long table has a row for every answer
+        tick = ticks(table, rows, [column])[:, 0]
+        needs[item[::-1], k] = tick[::-1] == 1
+        faulty = np.flatnonzero(tick != needs[item, k])
+        wrong += [(at, k, np.isnan(tick[at])) for at in faulty[:SHOWN]]
+        count += len(faulty)
+    if wrong:
         faults = (
-            f"{table.where(rows[at])}, item {quoted(items[item[at]])}, skill {quoted(skills[k])}: "
-            + quoted(table.text(rows[at], columns[k]))
-            + (" is neither 0 nor 1" if np.isnan(tick[at, k]) else " differs from the item's earlier row")
-            for at, k in wrong
+            f"{described.describe(at)}, skill {quoted(skills[k])}: {quoted(table.text(rows[at], columns[k]))} "
+            + ("is neither 0 nor 1" if unclear else "differs from the item's earlier row")
+            for at, k, unclear in sorted(wrong)
         )
         remedy = (
-            "Give each item one row, with 1 or x for a skill that it needs and 0 or a blank otherwise. "
+            "Mark a skill that the item needs with 1 or x, and any other with 0 or a blank. "
             "Delete columns that are not skills; the maxima go under max_score."
         )
-        raise refusal(f"{table.name} has faulty cells", faults, len(wrong), remedy)
-    require_whole_rows(table, rows, columns[-1])
-    # 0, 1, 2 above the columns is what pandas writes for no names.
-    return list(numbered(len(skills), "Skill ")) if skills[0] == "0" and counts_up(skills) else skills, needs
+        raise refusal(f"{table.name} has faulty cells", faults, count, remedy)
+    return skills, needs
 
 
-def listed_skills(
-    table: Table, rows: np.ndarray, columns: list[int], item: np.ndarray, notes: list[str]
-) -> tuple[list[str], Mask]:
+def _listed_skills(described: ItemRows, columns: list[int], notes: list[str]) -> tuple[list[str], Mask]:
     """Skills in order of appearance, or of size where all are numbers. An item's rows add up."""
-    cells = table.texts[table.block(rows, columns)]
+    table, item = described.table, described.item
+    cells = table.texts[table.block(described.rows, columns)]
     distinct = [text for text in dict.fromkeys(cells.ravel().tolist()) if text not in ("", "-")]
     # Where semicolons or separate columns do the separating, a comma is a part of a name.
     by_commas = len(columns) == 1 and not any(re.search(r"[;|\n；]", text) for text in distinct)

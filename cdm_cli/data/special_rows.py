@@ -1,118 +1,129 @@
-"""Rows of a wide table that are no examinee: maxima, averages, remarks and repeated headers."""
+"""Rows of a wide table that are no examinee: maxima, averages, remarks and repeated headers.
+
+Max, Min and Marks are also people, so a label alone is not enough to take a row out.
+"""
 
 import re
 import warnings
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from cdm_cli.data import words
 from cdm_cli.data.layout import closing_remarks
-from cdm_cli.data.table import Table
+from cdm_cli.data.table import Positions, Table
 from cdm_cli.data.values import Kind
 from cdm_cli.data.words import fold
+from cdm_cli.errors import require
 from cdm_cli.exam import Floats, Mask
 
-_LABEL_COLUMNS = 4  # a row's label is its first text, within these
-# Also people's names and initials, so the numbers must bear these out.
-_CHECKED: dict[str, Callable[..., Floats]] = {
-    "min": np.nanmin,
-    "sum": np.nansum,
-    "media": np.nanmean,
-    "sd": np.nanstd,
-    "std": np.nanstd,
+Statistic = Callable[..., Floats]
+
+_SPREADS: list[Statistic] = [np.nanstd, partial(np.nanstd, ddof=1)]
+# Labels that the row's numbers must bear out; "" is a row without any label.
+_CHECKED: dict[str, list[Statistic]] = {
+    "min": [np.nanmin],
+    "sum": [np.nansum],
+    "media": [np.nanmean],
+    "sd": _SPREADS,
+    "std": _SPREADS,
+    "": [np.nanmean, np.nansum],
 }
-_KEY_WORDS = {"key", "answerkey", "correctanswer", "skill", "skills", "topic", "type"}
+_MAYBE_MAXIMA = words.MAX_WORDS | {"marks", "points", "puntos", "pontos"}
+_HEADING_WORDS = {"key", "answerkey", "correctanswer", "skill", "skills", "topic", "type"}
+_MOST_CHECKED = 50
 
 
-def _label_kind(text: str) -> str:
-    if text[-1:].isdecimal():
+def _meaning(text: str) -> str:
+    """maxima, maybe maxima, summary, headings, a key of _CHECKED, or "" for a name."""
+    if text[-1:].isdecimal() or not (word := fold(re.sub(r"\(.*\)", "", text))):
         return ""
-    word = fold(re.sub(r"\(.*\)", "", text))
+    if word in _MAYBE_MAXIMA:
+        return "maybe maxima"
     if word in words.MAXIMUM_WORDS:
-        return "maximum"
-    if word in words.MAX_WORDS or word in _CHECKED:
-        return word
-    return "summary" if words.names_a_statistic(text) or word in _KEY_WORDS else ""
+        return "maxima"
+    if word in _HEADING_WORDS:
+        return "headings"
+    return word if word in _CHECKED else "summary" if words.names_a_statistic(text) else ""
 
 
-def _labels(table: Table, rows: np.ndarray, columns: list[int]) -> np.ndarray:
-    """What each row's first text says that the row is; "" for nothing special."""
-    if not columns:
-        return np.full(len(rows), "")
+def _meanings(table: Table, rows: Positions, columns: Positions) -> np.ndarray:
     codes = table.block(rows, columns)
-    first = np.argmax(table.values.kind[codes] == Kind.TEXT, axis=1)
-    distinct, position = np.unique(codes[np.arange(len(rows)), first], return_inverse=True)
-    labels = np.array([_label_kind(text) for text in table.texts[distinct]], str)[position]
-    # A word in a column that has it again and again, such as a grade of Average, labels nothing.
-    beside_a_name = (first > 0) & (codes[:, 0] > 0)
-    return np.where(beside_a_name | ((np.bincount(position)[position] > 2) & (first > 0)), "", labels)
+    distinct, position = np.unique(codes * (table.values.kind[codes] == Kind.TEXT), return_inverse=True)
+    return np.array([_meaning(text) for text in table.texts[distinct]], object)[position]
 
 
 def labelled_rows(table: Table, rows: np.ndarray) -> Mask:
-    """Rows that are labelled beyond doubt as maxima or statistics."""
-    columns = list(range(min(_LABEL_COLUMNS, table.n_columns)))
-    return np.isin(_labels(table, rows, columns), ["maximum", "summary"])
+    """A first guess at the rows of maxima and statistics, for use before the columns are known."""
+    meanings = _meanings(table, rows, sorted({0, min(1, table.n_columns - 1), table.n_columns - 1}))
+    return ((meanings == "maxima") | (meanings == "summary")).any(axis=1)
+
+
+def _labels(table: Table, rows: np.ndarray, header: list[str], spare: list[int]) -> np.ndarray:
+    """What each row is labelled as. A row that also has a name or a number of its own is somebody's."""
+    labels = np.full(len(rows), "", object)
+    naming = [column for column in spare if _holds_names(table, rows, header[column], column)]
+    has_name = np.zeros(len(rows), bool)
+    for column in reversed(spare if len(spare) <= _MOST_CHECKED else sorted({*spare[:4], *naming})):
+        meanings = _meanings(table, rows, [column])[:, 0]
+        labels = np.where(meanings == "", labels, meanings)
+        if column in naming:
+            has_name |= (meanings == "") & ~np.isin(table.texts[table.codes[rows, column]], ["", "-"])
+    return np.where(has_name, "", labels)
+
+
+def _holds_names(table: Table, rows: np.ndarray, heading: str, column: int) -> bool:
+    if fold(heading) in words.EXAMINEE_WORDS:
+        return True
+    if fold(heading) not in words.COUNTER_WORDS and words.names_a_detail(heading):
+        return False
+    codes = table.codes[rows, column]
+    return len(np.unique(codes[table.values.kind[codes] == Kind.TEXT])) * 2 > len(rows)
 
 
 def drop_special_rows(
-    table: Table,
-    rows: np.ndarray,
-    above: np.ndarray,
-    header_row: int | None,
-    items: list[int],
-    spare: list[int],
+    table: Table, rows: np.ndarray, header_row: int | None, header: list[str], items: list[int]
 ) -> tuple[np.ndarray, list[int], list[int]]:
-    """The examinees' rows, the rows left out, and the rows of maxima. `above` are the rows over the header."""
-    labels = _labels(table, rows, spare[:_LABEL_COLUMNS])
+    """The examinees' rows, the rows left out (titles too), and the rows of maxima."""
+    spare = sorted(set(range(table.n_columns)) - set(items))
+    labels = _labels(table, rows, header, spare)
     has_scores = table.has_numbers(rows, items).any(axis=1)
-    is_maximum = (labels == "maximum") & has_scores
-    aside = np.isin(labels, ["maximum", "summary"]) & ~is_maximum
+    is_maximum = (labels == "maxima") & has_scores
+    aside = (labels == "summary") | (((labels == "maxima") | (labels == "headings")) & ~has_scores)
     if header_row is not None:
         aside |= (table.codes[rows] == table.codes[header_row]).all(axis=1)
-    filled = (table.kinds(rows, items) != Kind.BLANK).any(axis=1)
+    nameless = ~table.block(rows, spare).any(axis=1) & bool(spare)
+    aside |= nameless & (np.cumsum(has_scores & ~is_maximum) == 0)  # a second row of headings
     if spare:
-        aside |= closing_remarks(table, rows, filled, spare[0])
-        nameless = ~table.block(rows, spare).any(axis=1)
-        aside |= (
-            nameless & ~has_scores & (np.cumsum(has_scores & ~is_maximum) == 0)
-        )  # a second row of headings
+        aside |= closing_remarks(table, rows, (table.kinds(rows, items) != Kind.BLANK).any(axis=1), spare[0])
     else:
-        nameless = np.zeros(len(rows), bool)
         lone_text = ((table.codes[rows] > 0).sum(axis=1) == 1) & (table.kinds(rows, [0])[:, 0] == Kind.TEXT)
         aside |= closing_remarks(table, rows, ~lone_text, 0)
 
-    ordinary = ~aside & ~is_maximum & (labels == "") & ~nameless
-    doubtful = np.flatnonzero(~aside & ~is_maximum & ~ordinary & has_scores)[:50].tolist()
-    for at in doubtful:
-        marks, rest = table.numbers([rows[at]], items)[0], table.numbers(rows[ordinary], items)
-        on_top, at_foot = not ordinary[:at].any(), not ordinary[at:].any()
-        if labels[at] in words.MAX_WORDS:
-            is_pupil = (table.kinds([rows[at]], spare) == Kind.TEXT).sum() > 1 and labels[at] == "max"
-            highest = np.nanmax(rest, axis=0, initial=0)
-            if (
-                (on_top or at_foot)
-                and not is_pupil
-                and not (marks < highest).any()
-                and not (marks <= 0).any()
-            ):
+    ordinary = ~aside & ~is_maximum & ((labels == "") | (labels == "headings")) & ~nameless
+    if (ordinary & has_scores).any():
+        first, last = np.flatnonzero(ordinary & has_scores)[[0, -1]]
+        at_an_end = (np.arange(len(rows)) < first) | (np.arange(len(rows)) > last)
+        for at in np.flatnonzero(at_an_end & has_scores & ~(aside | is_maximum))[:_MOST_CHECKED]:
+            marks, rest = table.numbers([rows[at]], items)[0], table.numbers(rows[ordinary], items)
+            if labels[at] != "maybe maxima":
+                aside[at] = (
+                    at > last and len(rest) > 1 and _is_statistic(marks, rest, _CHECKED.get(labels[at], []))
+                )
+            elif not (marks < (highest := np.nanmax(rest, axis=0, initial=0))).any():
+                if not (at > last and (labels[last + 1 :] == "summary").any()):
+                    _require_no_pupil_called_max(table, rows[at], rows[ordinary], spare)
                 # At the foot it may be the highest marks that anybody got, which are not the maxima.
-                is_maximum[at] = (on_top and len(rest) > 0) or (len(rest) > 0 and (marks > highest).any())
-                aside[at] = not is_maximum[at] and len(rest) > 0
-            elif at_foot and len(rest) and not is_pupil:
-                aside[at] = np.array_equal(np.nan_to_num(marks), highest)
-        elif at_foot and len(rest) > 1:
-            statistics = [_CHECKED[labels[at]]] if labels[at] else [np.nanmean, np.nansum]
-            aside[at] = any(_is_statistic(marks, rest, statistic) for statistic in statistics)
-    last = np.flatnonzero(ordinary & has_scores)[-1:]
-    if len(last) and ordinary.sum() > 4 and len(items) > 2:
-        ordinary[last] = False
-        aside[last] = _sums_up(table, rows[last[0]], rows[ordinary], items)
+                is_maximum[at] = at < first or (marks > highest).any()
+                aside[at] = not is_maximum[at]
+        if ordinary.sum() > 4:
+            aside[last] = _sums_up(table, rows[last], rows[:last][ordinary[:last]], items)
 
-    above_labels = _labels(table, above, spare[:_LABEL_COLUMNS])
-    maxima_above = np.isin(above_labels, ["maximum", *words.MAX_WORDS]) & table.has_numbers(above, items).all(
-        axis=1
-    )
+    above = np.arange(rows[0] if header_row is None else header_row)
+    meanings = _meanings(table, above, spare)
+    maxima_above = ((meanings == "maxima") | (meanings == "maybe maxima")).any(axis=1)
+    maxima_above &= table.has_numbers(above, items).all(axis=1)
     return (
         rows[~aside & ~is_maximum],
         [*above[~maxima_above].tolist(), *rows[aside].tolist()],
@@ -120,19 +131,27 @@ def drop_special_rows(
     )
 
 
+def _require_no_pupil_called_max(table: Table, row: int, others: np.ndarray, spare: list[int]) -> None:
+    for column in spare:
+        if table.text(row, column) in ("Max", "Marks"):
+            require(
+                not all(name.isalpha() for name in table.column(others, column)),
+                f"In {table.name}, {table.describe(row)} could be the maxima or an examinee with top marks. "
+                "Call it Points possible, or add an initial to the name.",
+            )
+
+
 def _sums_up(table: Table, row: int, others: np.ndarray, items: list[int]) -> bool:
     """Whether a last row holds the means or sums of those above, in numbers that are nobody's marks."""
-    items = items[:50]
+    items = items[:_MOST_CHECKED]
     marks, rest = table.numbers([row], items)[0], table.numbers(others, items)
     unusual = ~(rest == marks).any(axis=0) & (marks > 0)
-    return unusual.sum() > 2 and any(
-        _is_statistic(marks, rest, statistic) for statistic in (np.nanmean, np.nansum)
-    )
+    return unusual.sum() > 2 and _is_statistic(marks, rest, _CHECKED[""])
 
 
-def _is_statistic(marks: Floats, rest: Floats, statistic: Callable[..., Floats]) -> bool:
+def _is_statistic(marks: Floats, rest: Floats, statistics: list[Statistic]) -> bool:
+    """To as many decimals as the row shows."""
+    decimals = next((d for d in range(1, 7) if not (np.abs(np.round(marks, d) - marks) > 1e-12).any()), 7)
     with warnings.catch_warnings(action="ignore"):  # an item that nobody answered has no statistics
-        expected = [statistic(rest, axis=0)]
-        if statistic is np.nanstd:
-            expected.append(np.nanstd(rest, axis=0, ddof=1))
-    return any(not (np.abs(marks - values) > 0.0501).any() for values in expected)
+        errors = [np.abs(marks - statistic(rest, axis=0)) for statistic in statistics]
+    return any(not (error > 0.501 * 10.0**-decimals).any() for error in errors)

@@ -1,6 +1,7 @@
 """A file's cells as text, before anything is known about what they mean."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,7 +22,7 @@ from cdm_cli.exam import Floats, Indices
 TOP_ROWS = 60  # how far down a header is looked for
 _ROWS_AT_ONCE = 500  # small batches die young, which keeps the garbage collector idle
 _REMEMBERED_TEXTS = 2_000_000
-_PADDING = " \t\r\n\x0b\x0c\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
+_PADDING = " \t\r\n\0\x0b\x0c\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how some exports keep 007 from becoming 7
 
 Positions = Sequence[int] | np.ndarray
@@ -169,6 +170,8 @@ def _encode(name: str, rows: Iterable[Sequence[str]]) -> tuple[np.ndarray, Indic
 
 def _clean(text: str) -> str:
     text = text.strip(_PADDING)
+    if not text.isascii():  # macOS may store é as e and an accent, and the two must match
+        text = unicodedata.normalize("NFC", text)
     if not text.startswith(("'", "=")):
         return text
     wrapped = _TEXT_FORMULA.fullmatch(text)

@@ -32,12 +32,10 @@ def read_wide(table: Table, q_matrix: QMatrix | None, settings: DataSettings) ->
     headings = header or [""] * table.n_columns
     declared = declared_id_columns(table, headings, settings)
     plain = rows[~labelled_rows(table, rows)]
-    require(len(plain), f"{table.name} has no answers, only rows of maxima or averages.")
-    found = find_item_columns(table, header, plain, q_matrix, declared)
+    found = find_item_columns(table, header, plain if len(plain) else rows, q_matrix, declared)
     within_limit(table.name, len(found.columns), "items")
     spare = sorted(set(range(table.n_columns)) - set(found.columns))
-    above = np.arange(first - (header is not None))
-    rows, aside, maximum_rows = drop_special_rows(table, rows, above, header_row, found.columns, spare)
+    rows, aside, maximum_rows = drop_special_rows(table, rows, header_row, headings, found.columns)
     require(len(rows), f"{table.name} has no answers, only rows of maxima or averages.")
     require_whole_rows(table, rows, max(found.columns))
 
@@ -57,12 +55,7 @@ def read_wide(table: Table, q_matrix: QMatrix | None, settings: DataSettings) ->
             notes.append(
                 "No column identifies the examinees, so they are numbered; data.id_column can name one."
             )
-    why = (
-        "that hold no item's scores"
-        if q_matrix is None or not q_matrix.named
-        else "that name no item of the exam"
-    )
-    notes += columns_left_out(table, headings, rows, {*found.columns, *id_columns}, why)
+    notes += columns_left_out(table, headings, rows, {*found.columns, *id_columns})
     if len(rows) > len(set(examinee.tolist())):
         _require_attempts(table, rows, examinee, examinees, settings)
         order = in_order_of_attempts(table, headings, rows, notes if settings.attempts != "best" else [])

@@ -31,7 +31,9 @@ def read_workbook(name: str, content: bytes, settings: DataSettings, role: Role)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheet, others = _choose_sheet(name, book, settings, role)
         cells = _open(book, sheet).to_python(skip_empty_area=False, preserve_errors=True)
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except InputError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, EOFError) as error:
         raise InputError(
             f"{name} cannot be opened as a workbook: it is damaged, has a password or is another kind "
             "of file. Save it again as .xlsx or CSV."
