@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, cast
 
-from hydra import compose, initialize_config_dir
+from hydra import compose, initialize, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -84,6 +84,15 @@ class Configs:
             return parsed
 
 
+class _WithoutGroups(Configs):
+    """Here `model=dina` sets a value, where with conf/ in sight it would choose a file."""
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        with hydra_errors(), initialize(config_path=None, version_base="1.3"):
+            yield
+
+
 def one_job(configs: Configs, overrides: Sequence[str]) -> Values:
     """The settings of a command that has no sweeps."""
     for override in configs.parse(overrides):
@@ -92,9 +101,9 @@ def one_job(configs: Configs, overrides: Sequence[str]) -> Values:
 
 
 def overridden(values: Values, overrides: Sequence[str]) -> Values:
-    """Overrides applied to settings that come from no file in conf/, such as a saved run's."""
+    """Overrides applied to settings that have no config groups, such as a saved run's."""
     ConfigStore.instance().store("given", literal(values))
-    return one_job(Configs("given"), overrides)
+    return one_job(_WithoutGroups("given"), overrides)
 
 
 def absolute(path: Path | None) -> str | None:

@@ -3,16 +3,20 @@
 from pathlib import Path
 from shlex import join
 
+import yaml
+
 from cdm_cli.cli.console import stdout
-from cdm_cli.cli.overrides import Configs, data_settings, one_job
+from cdm_cli.cli.overrides import data_settings, overridden
 from cdm_cli.config import typed
 from cdm_cli.data.messages import counted
 from cdm_cli.errors import require
+from cdm_cli.paths import CONF
 from cdm_cli.runs.simulate import SimulateSettings, read_blueprint, simulate
 
 
 def run_simulate(overrides: list[str], data_options: dict[str, str | None], out: Path | None) -> None:
-    values, blueprint = one_job(Configs("simulate"), overrides), None
+    values = overridden(yaml.safe_load((CONF / "simulate.yaml").read_bytes()), overrides)
+    blueprint = None
     if q_matrix := data_options["q_matrix"]:
         require(
             not any(each.startswith(("items=", "skills=", "subjective=")) for each in overrides),
