@@ -19,8 +19,8 @@ MOST_TO_PRACTISE = 4
 MOST_SLIPS = 3
 
 SUMMARIES = {
-    Verdict.STRENGTH: "A clear strength, next to the other skills: {}.",
-    Verdict.WEAKNESS: "A clear weakness, next to the other skills: {}.",
+    Verdict.STRENGTH: "A clear strength: {}.",
+    Verdict.WEAKNESS: "A clear weakness: {}.",
     Verdict.MASTERED: "Very likely mastered: {}.",
     Verdict.NOT_MASTERED: "Very likely not yet mastered: {}.",
     Verdict.ABOVE_CLASS: "Clearly above the class average: {}.",
@@ -176,5 +176,5 @@ class _Advice:
     def _describe(self, item: int, score: float, with_skills: bool) -> str:
         exam, skills = self.results.exam, self.results.skills_of(item)
         name = f"Item {exam.items[item]}" if exam.items[item].isdigit() else exam.items[item]
-        text = f"{name}: {marks(score * exam.max_score[item])} of {marks(exam.max_score[item])}"
-        return f"{text} · {some(skills, 2)}" if with_skills and skills else text
+        text = f"{name}: {marks(score * exam.max_score[item])} of {counted(exam.max_score[item], 'mark')}"
+        return f"{text} ({some(skills, 2)})" if with_skills and skills else text

@@ -29,7 +29,7 @@ class Picture:
 
 
 def slip_and_guess(items: pd.DataFrame) -> Picture:
-    items = items.dropna(subset=["slip", "guess"]).nlargest(MOST_DOTS, "n_answers")
+    items = items.dropna(subset=["slip", "guess", "mean_score"]).nlargest(MOST_DOTS, "n_answers")
 
     def draw(canvas: Figure) -> None:
         axes = canvas.subplots()
@@ -45,9 +45,9 @@ def slip_and_guess(items: pd.DataFrame) -> Picture:
         axes.set(xlabel="Guess", ylabel="Slip", xlim=(0, top), ylim=(0, top))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(PercentFormatter(1, decimals=0))
-        canvas.legend(loc="outside upper right", ncols=2)
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, borderaxespad=0, handletextpad=0)
 
-    which = "One mark for each item" if len(items) < MOST_DOTS else f"The {MOST_DOTS} most answered items"
+    which = "One point for each item" if len(items) < MOST_DOTS else f"The {MOST_DOTS} most answered items"
     return _picture(f"Slip and guess by type. {which}; the nearer the lower left, the more it tells.", draw)
 
 
@@ -90,7 +90,7 @@ def _calibration(observed: Floats, predicted: Floats, held_out: bool) -> Picture
         axes.plot(*calibration_points(observed, predicted), "o-", ms=4, clip_on=False)
         axes.set(xlabel="Predicted score", ylabel="Observed score", xlim=(0, 1), ylim=(0, 1))
 
-    which = "held-out answers" if held_out else "answers that the diagnosis was made from, which flatters it"
+    which = "held-out answers" if held_out else "training answers, which are no fair test"
     return _picture(f"Calibration on the {len(observed):,} {which}. The dashed line is ideal.", draw)
 
 
@@ -102,6 +102,7 @@ def _history(curves: Mapping[str, np.ndarray], step: str, caption: str) -> Pictu
                 *curve[_thinned(len(curve))].T, line, marker="." * (len(curve) < 30), label=_spoken(name)
             )
         axes.set_xlabel(step)
+        axes.ticklabel_format(axis="y", scilimits=(-3, 5))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend()
 
@@ -116,7 +117,7 @@ def _traces(traces: Mapping[str, np.ndarray]) -> Picture:
             for chain, colour in zip(draws, PALETTE, strict=False):
                 axes.plot(kept, chain[kept], lw=0.5, alpha=0.8, color=colour)
             axes.set_title("".join(filter(str.isprintable, name[:50])), loc="left", size=8, pad=2, y=1)
-            axes.locator_params(axis="y", nbins=2)
+            axes.yaxis.set_major_locator(MaxNLocator(2))
             axes.locator_params(axis="x", nbins=4)
         panels[-1].set_xlabel("Draw")
 
@@ -135,5 +136,7 @@ def _spoken(name: str) -> str:
 def _picture(caption: str, draw: Callable[[Figure], None]) -> Picture:
     svg = BytesIO()
     with figure(svg, WIDTH, HEIGHT, "svg") as canvas:
+        canvas.set_layout_engine(None)  # fixed margins take half the time of fitted ones
+        canvas.subplots_adjust(left=0.17, right=0.95, bottom=0.15, top=0.92, hspace=0.6)
         draw(canvas)
     return Picture(caption, f"data:image/svg+xml;base64,{b64encode(svg.getvalue()).decode()}")

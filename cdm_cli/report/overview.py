@@ -45,7 +45,7 @@ def losses(results: Results) -> list[Loss]:
 def alerts(results: Results, background: Background) -> Iterator[str]:
     """Reasons to distrust the whole page."""
     if not results.converged:
-        yield "The fit did not converge, so the estimates on this page may be wrong. The marks stand."
+        yield "The fit did not converge, so the estimates on this page may be wrong."
     if "test" in background.metrics:
         error, baseline = background.metrics["test"]["rmse"], background.record["item_mean_metrics"]["test"]
         if results.proficiency and error >= baseline["rmse"]:
@@ -57,7 +57,9 @@ def alerts(results: Results, background: Background) -> Iterator[str]:
 
 def can_tell(results: Results) -> Iterator[str]:
     yield f"Which {'skills and ' if len(results.measured) else ''}items cost the most marks."
-    if results.has_intervals or results.has_chances:
+    if results.proficiency and results.indistinct[results.measured].all():
+        yield "Who probably needs help overall, though not with which skill."
+    elif results.has_intervals or results.has_chances:
         yield "Who probably needs help with each skill, and how sure that is."
     elif results.proficiency:
         yield "Roughly where each examinee stands on each skill."
@@ -75,6 +77,16 @@ def cannot_tell(results: Results) -> Iterator[str]:
         yield "Anyone's separate skills: this model does not estimate them."
     elif not (results.has_intervals or results.has_chances):
         yield "How sure an estimate is: this model gives no range, so no strength or weakness is claimed."
+
+
+def caveat(results: Results, skill: int) -> str:
+    """What to bear in mind about one skill's list of who needs help."""
+    doubts = {
+        "mostly shows general ability": results.indistinct[skill],
+        "is too rough to judge one person by": results.unreliable[skill],
+    }
+    found = " and ".join(doubt for doubt, holds in doubts.items() if holds)
+    return f"This skill's estimate {found}." if found else ""
 
 
 def about_the_data(results: Results, background: Background) -> Iterator[str]:

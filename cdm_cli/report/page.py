@@ -54,6 +54,7 @@ def render_page(results: Results, background: Background, cards: Iterable[Card])
         findings=record.get("training", record)["findings"],
         about_the_data=list(overview.about_the_data(results, background)),
         losses=overview.losses(results)[:MOST_LOSSES],
+        caveats={skill: overview.caveat(results, skill) for skill in results.diagnosed},
         skills=results.skills.to_dict("records"),
         items=items,
         item_picture=None if items.by_type is None else figures.slip_and_guess(results.items),

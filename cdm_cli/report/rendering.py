@@ -53,5 +53,6 @@ def card_frame(results: Results) -> dict[str, Any]:
         "has_intervals": results.has_intervals,
         "has_profiles": results.has_profiles,
         "has_chances": results.has_chances,
+        "unreliable": bool(results.unreliable[skills].any()),
         "converged": bool(results.converged),
     }

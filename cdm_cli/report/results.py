@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cdm_cli.exam import Exam, Floats
+from cdm_cli.evaluation.trust import RELIABLE
+from cdm_cli.exam import Exam, Floats, Mask
 
 SMALLEST_CLASS = 5  # the average of fewer people would give their results away
 
@@ -57,6 +58,20 @@ class Results:
         if self.proficiency and self.items["n_answers"].max() >= SMALLEST_CLASS:
             return self.skills["mean_estimate"].to_numpy(float)
         return None
+
+    @cached_property
+    def indistinct(self) -> Mask:
+        """[skill]: found to be mostly general ability."""
+        if "distinct" not in self.skills or len(self.measured) < 2:
+            return np.zeros(self.exam.n_skills, bool)
+        return ~self.skills["distinct"].to_numpy(bool)
+
+    @cached_property
+    def unreliable(self) -> Mask:
+        """[skill]: found too rough to judge one person by."""
+        if "reliability" not in self.skills:
+            return np.zeros(self.exam.n_skills, bool)
+        return self.skills["reliability"].to_numpy(float) < RELIABLE
 
     def skills_of(self, item: int) -> list[str]:
         return [self.exam.skills[skill] for skill in np.flatnonzero(self.exam.q_matrix[item])]

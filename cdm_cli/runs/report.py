@@ -1,6 +1,7 @@
 """A run folder in, its report or handouts out."""
 
 import json
+import os
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -29,10 +30,9 @@ def write_page(run: SavedRun, runtime: Runtime, out: Path | None = None) -> None
     runtime.progress("Writing the report", 0, None)
     results = load_results(run)
     cards = _cards(run, results, examinees_on_page(results), runtime)
-    page = render_page(results, _background(run), cards).encode()
+    page = render_page(results, _background(run), cards).encode(errors="replace")
     if out is None or out.resolve() == run.folder.resolve() / PAGE:
-        with replacing(run.folder / PAGE) as partial:
-            partial.write_bytes(page)
+        _replace(run.folder / PAGE, page)
     else:
         _write_new(out, page)
 
@@ -137,14 +137,15 @@ def _write_new(path: Path, content: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
         raise InputError(f"{path.parent} is not a folder. Give --out another place.") from None
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
+    if os.path.lexists(path):
         require(
             path.is_file() and path.read_bytes() == content,
             f"{path} already exists, and cdm never writes over a file. Remove it, or give --out a new name.",
         )
-    except OSError:
-        path.unlink(missing_ok=True)  # cut short, as on a full disk
-        raise
+    else:
+        _replace(path, content)
+
+
+def _replace(path: Path, content: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(content)

@@ -4,7 +4,8 @@ const MOST_PRINTED = 500;
 const NAMES = 12; // in a list, before "and more"
 const columns = $$("#heat-map th[data-column]");
 const collator = new Intl.Collator(undefined, { numeric: true });
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const figure = new Intl.NumberFormat("en").format;
+const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const view = { sorted: examinees, matching: examinees, first: 0, chosen: null };
 
@@ -86,8 +87,10 @@ function drawHeatMap(first = view.first, count = ROWS) {
 function search() {
   const wanted = plain($("#search").value.trim());
   view.matching = view.sorted.filter(({ name }) => plain(name).includes(wanted));
+  const exact = view.matching.find(({ name }) => plain(name) === wanted); // 1 is also in 10, 11, 21 ...
+  if (exact) view.matching = [exact, ...view.matching.filter((examinee) => examinee !== exact)];
   drawHeatMap((view.first = 0));
-  if (view.matching.length === 1) choose(view.matching[0]);
+  if (exact || view.matching.length === 1) choose(view.matching[0]);
   updateSteps();
 }
 
@@ -99,21 +102,21 @@ function sortBy(heading) {
   search();
 }
 
-function nameList(label, people, count = NAMES) {
+function nameList(label, people, count) {
   const list = element("p", "", "people");
-  list.append(element("span", `${label} (${people.length.toLocaleString("en")})`, "label"));
+  list.append(element("span", `${label} (${figure(people.length)})`, "label"));
   const shown = people.length <= count + 3 ? people : people.slice(0, count);
   for (const examinee of shown) list.append(" ", nameButton(examinee));
   if (shown.length < people.length) {
-    const more = element("button", `and ${(people.length - shown.length).toLocaleString("en")} more`, "more");
+    const more = element("button", `and ${figure(people.length - shown.length)} more`, "more");
     more.onclick = () => list.replaceWith(nameList(label, people, count + 200));
     list.append(" ", more);
   }
   return list;
 }
 
-function drawHelp() {
-  const line = Number($("#line").value);
+function drawHelp(count = NAMES) {
+  const line = Number($("#line")?.value);
   for (const group of $$("#help details")) {
     const standing = (examinee) => examinee.skills[group.dataset.skill];
     const known = examinees.filter((examinee) => standing(examinee)[0] !== null);
@@ -130,14 +133,15 @@ function drawHelp() {
     };
     const filled = Object.entries(lists).filter(([, people]) => people.length);
     $("summary .hint", group).textContent = known.length
-      ? `${under.length.toLocaleString("en")} of ${known.length.toLocaleString("en")}`
+      ? `${figure(under.length)} of ${figure(known.length)} under ${line}%`
       : "no evidence";
-    $("div", group).replaceChildren(...filled.map(([label, people]) => nameList(label, people)));
+    $("div", group).replaceChildren(...filled.map(([label, people]) => nameList(label, people, count)));
   }
 }
 
 for (const heading of columns) heading.onclick = () => sortBy(heading);
 $("#search").oninput = search;
+$("#line")?.addEventListener("change", () => drawHelp());
 $("#previous").onclick = () => drawHeatMap((view.first -= ROWS));
 $("#next").onclick = () => drawHeatMap((view.first += ROWS));
 $("#before").onclick = () => choose(neighbour(-1));
@@ -147,19 +151,19 @@ $("#print-all").onclick = () => printHandouts(view.matching);
 
 // Paper cannot be paged through or unfolded.
 addEventListener("beforeprint", () => {
+  if ($("#sheets").children.length) return; // only handouts are being printed
   const closed = $$("details:not([open])");
   for (const each of closed) each.open = true;
   if (view.matching.length <= MOST_PRINTED) drawHeatMap(0, MOST_PRINTED);
+  if (examinees.length <= MOST_PRINTED) drawHelp(MOST_PRINTED);
   const restore = () => {
     for (const each of closed) each.open = false;
     drawHeatMap();
+    drawHelp();
   };
   addEventListener("afterprint", restore, { once: true });
 });
 
 drawHeatMap();
+drawHelp();
 choose(examinees[0]);
-if (frame.skills.length) {
-  $("#line").onchange = drawHelp;
-  drawHelp();
-}
