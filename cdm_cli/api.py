@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeAlias
 from warnings import warn
 
 import numpy as np
@@ -29,7 +29,7 @@ from cdm_cli.runs.train import choose_test_cells, fit_and_assess
 
 __all__ = ["Exam", "Fitted", "InputError", "Results", "fit", "load", "predict"]
 
-Table = str | PathLike[str] | pd.DataFrame
+Table: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -41,7 +41,7 @@ class Launcher:
             "Only Hydra's basic sweeper is supported. Leave out hydra/sweeper.",
         )
         require(
-            self.hydra_config._get_node("sweep")._get_node("subdir") == "${hydra.job.num}",
+            not any(each.lstrip("+").startswith("hydra.sweep.subdir") for each in self.overrides),
             "Sweep jobs always get a numbered subfolder. Leave out hydra.sweep.subdir.",
         )
 
@@ -56,7 +56,6 @@ class Launcher:
         while waiting:
             by_number = [
                 f"+job={','.join(map(str, waiting))}",
-                "hydra.sweep.subdir=${job}",
                 "hydra.sweeper.params=null",
             ]
             try:
@@ -83,8 +82,11 @@ class Launcher:
     def _multirun(self, task: "_Task", swept: Sequence[str]) -> None:
         os.environ["HYDRA_FULL_ERROR"] = "1"
         quiet = ["hydra/job_logging=none", "hydra/hydra_logging=none"]
-        where = f"hydra.sweep.dir={quoted(task.folder)}"
-        sys.argv = ["cdm", "--multirun", *self.configs.search_path, *quiet, *self.overrides, where, *swept]
+        where = [
+            f"hydra.sweep.dir={quoted(task.folder)}",
+            "hydra.sweep.subdir=${oc.select:job,${hydra.job.num}}",
+        ]
+        sys.argv = ["cdm", "--multirun", *self.configs.search_path, *quiet, *self.overrides, *where, *swept]
         hydra.main(str(CONF), self.configs.name, version_base="1.3")(lambda config: task.run(config))()
 
     def _with_workers(self, jobs: Jobs) -> Jobs:
