@@ -54,12 +54,10 @@ class Launcher:
         task = _Task(folder.resolve(), self._with_workers(jobs))
         waiting = list(jobs)
         while waiting:
-            by_number = [
-                f"+job={','.join(map(str, waiting))}",
-                "hydra.sweeper.params=null",
-            ]
+            by_number = [f"+job={','.join(map(str, waiting))}", "hydra.sweeper.params=null"]
+            subfolder = "hydra.sweep.subdir=" + ("${hydra.job.num}" if swept else "${job}")
             try:
-                self._multirun(task, swept or by_number)
+                self._multirun(task, [*(swept or by_number), subfolder])
                 return
             except KeyboardInterrupt as interrupt:
                 for submitted in _submitit_jobs(interrupt):
@@ -82,11 +80,8 @@ class Launcher:
     def _multirun(self, task: "_Task", swept: Sequence[str]) -> None:
         os.environ["HYDRA_FULL_ERROR"] = "1"
         quiet = ["hydra/job_logging=none", "hydra/hydra_logging=none"]
-        where = [
-            f"hydra.sweep.dir={quoted(task.folder)}",
-            "hydra.sweep.subdir=${oc.select:job,${hydra.job.num}}",
-        ]
-        sys.argv = ["cdm", "--multirun", *self.configs.search_path, *quiet, *self.overrides, *where, *swept]
+        where = f"hydra.sweep.dir={quoted(task.folder)}"
+        sys.argv = ["cdm", "--multirun", *self.configs.search_path, *quiet, *self.overrides, where, *swept]
         hydra.main(str(CONF), self.configs.name, version_base="1.3")(lambda config: task.run(config))()
 
     def _with_workers(self, jobs: Jobs) -> Jobs:
