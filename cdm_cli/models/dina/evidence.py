@@ -1,6 +1,7 @@
 """Answers, gathered by examinee and group. Items that need the same skills are one group."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -22,6 +23,15 @@ class Block:
     answer_entry: Indices  # [answer of the block]
     cells: np.ndarray  # which of the wanted cells are this block's
     cell_entry: Indices  # [cell of the block]
+
+    @cached_property
+    def place(self) -> np.ndarray:
+        """Each entry's position in a flattened table of groups by examinees."""
+        return self.group.astype(np.int64) * self.n_examinees + self.examinee
+
+    @cached_property
+    def by_outcome(self) -> sparse.csc_array:
+        return self.outcomes.T
 
 
 class Posterior(NamedTuple):

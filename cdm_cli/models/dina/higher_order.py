@@ -6,10 +6,10 @@ from scipy.special import expit, log_softmax
 
 from cdm_cli.exam import Cells, Exam, Floats, Mask
 from cdm_cli.models.dina.evidence import Block, Posterior
-from cdm_cli.models.dina.propagation import N_NODES, infer
+from cdm_cli.models.dina.propagation import infer
 from cdm_cli.models.dina.simulation import masters_cells
 
-NODES = np.linspace(-3.5, 3.5, N_NODES)
+NODES = np.linspace(-3.5, 3.5, 16)
 LOG_WEIGHT = log_softmax(-(NODES**2) / 2)
 PRIOR_MEAN = np.array([[2.5], [0.0]])  # of a skill's slope and of its intercept
 PRIOR_SD = np.array([[1.0], [1.0]])
@@ -17,7 +17,7 @@ UNIT = 10  # slopes and intercepts are stored in this unit, so that one step lim
 
 
 class HigherOrder:
-    """P(skill | ability) = logistic(slope * ability + intercept). Parameters: the slopes, then the intercepts."""
+    """P(skill | ability) = logistic(slope * ability + intercept). The slopes come first."""
 
     block_size = 512
     method = "a higher-order prior on the skills, with belief propagation"
@@ -36,7 +36,7 @@ class HigherOrder:
         self, parameters: Floats, tally: Floats, exam: Exam, penalty: float
     ) -> tuple[float, Floats, Floats]:
         (examinees, masters), chance = tally, expit(_logits(parameters, NODES))
-        design = np.stack([NODES, np.ones(N_NODES)])
+        design = np.stack([NODES, np.ones_like(NODES)])
         excess = (UNIT * parameters.reshape(2, -1) - PRIOR_MEAN) / PRIOR_SD
         gradient = design @ (masters - examinees * chance).T - penalty * excess / PRIOR_SD
         information = design**2 @ (examinees * chance * (1 - chance)).T + (penalty + 0.01) / PRIOR_SD**2

@@ -6,7 +6,7 @@ from scipy.special import expit, logit
 from cdm_cli.exam import Exam, Floats, Indices
 from cdm_cli.models.contract import Runtime
 from cdm_cli.models.dina.evidence import Block, Population, evidence_blocks, outcome_logs
-from cdm_cli.models.marginal.blocks import map_blocks
+from cdm_cli.models.marginal.blocks import sum_blocks
 from cdm_cli.models.marginal.em import Point
 
 EDGE = 1e-10  # how near a chance may come to 0 or 1
@@ -28,7 +28,7 @@ class Likelihood:
     ) -> None:
         self.exam, self.population, self.penalty, self.runtime = exam, population, penalty, runtime
         self.blocks = evidence_blocks(exam, group, population.block_size)
-        self.outcome_counts = sum(block.outcomes.sum(axis=0) for block in self.blocks)
+        self.outcome_counts = np.bincount(2 * exam.item + (exam.score == 1), minlength=2 * exam.n_items)
 
         n, right = exam.answers_per_item, self.outcome_counts[1::2]
         overall = (right.sum() + 1) / (n.sum() + 2)
@@ -51,11 +51,10 @@ class Likelihood:
 
         def count(block: Block) -> tuple[float, Floats, Floats]:
             posterior = self.population.posterior(population, block, block.outcomes @ log_ratio)
-            return posterior.log_likelihood, posterior.mastery @ block.outcomes, posterior.tally
+            return posterior.log_likelihood, block.by_outcome @ posterior.mastery, posterior.tally
 
-        totals = map(sum, zip(*map_blocks(count, self.blocks, self.runtime), strict=True))
-        log_likelihood, by_masters, tally = totals
-        log_likelihood += self.outcome_counts @ log_without
+        log_likelihood, by_masters, tally = sum_blocks(count, self.blocks, self.runtime)
+        log_likelihood += log_without @ self.outcome_counts
 
         counts = np.maximum([self.outcome_counts - by_masters, by_masters], 0)  # [state, outcome]
         added_right = self.prior_answers * self.prior_chance

@@ -64,7 +64,7 @@ class DINA(Model):
         cls, exam: Exam, settings: Settings, rng: np.random.Generator, runtime: Runtime
     ) -> tuple[Self, FitRecord]:
         needs, group = group_items(exam.q_matrix)
-        population = _population(needs, settings.max_patterns)
+        population = _population(needs, exam.n_items, settings.max_patterns)
         likelihood = Likelihood(exam, group, population, settings.penalty, runtime)
         ascent = maximise(likelihood.e_step, likelihood.start(), 0.3, exam, settings, runtime)
         slip, guess, parameters = likelihood.unpack(ascent.parameters)
@@ -142,7 +142,8 @@ class DINA(Model):
 
     def _structure(self) -> tuple[Population, Mask, Indices]:
         needs, group = group_items(self.q_matrix)
-        return _population(needs, 0 if self.higher_order else len(self.population)), needs, group
+        max_patterns = 0 if self.higher_order else len(self.population)
+        return _population(needs, len(group), max_patterns), needs, group
 
     def _levels(self) -> Levels:
         return Levels(self.level_item, self.level_score)
@@ -164,8 +165,8 @@ class DINA(Model):
         notes = []
         if self.higher_order:
             notes.append(
-                f"The Q-matrix has more than {settings.max_patterns:,} ideal patterns (model.max_patterns) or "
-                f"{MAX_SKILLS} skills, so skills are tied to one general ability in place of free class "
+                f"The Q-matrix has more than {settings.max_patterns:,} ideal patterns (model.max_patterns) "
+                f"or {MAX_SKILLS} skills, so skills are tied to one general ability in place of free class "
                 "weights. Where items need several skills, the likelihood is approximate."
             )
         backward = np.flatnonzero((self.guess > 1 - self.slip) & (exam.answers_per_item > 0))
@@ -178,8 +179,8 @@ class DINA(Model):
         return notes
 
 
-def _population(needs: Mask, max_patterns: int) -> Population:
-    if free := FreeWeights.within(needs, max_patterns):
+def _population(needs: Mask, n_items: int, max_patterns: int) -> Population:
+    if free := FreeWeights.within(needs, n_items, max_patterns):
         return free
     from cdm_cli.models.dina.higher_order import HigherOrder  # loads numba
 

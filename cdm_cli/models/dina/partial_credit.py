@@ -12,7 +12,7 @@ PRIOR_ANSWERS = 4.0  # added to each state, spread over the marks as the whole c
 def shortfall_chances(exam: Exam, levels: Levels, mastery: Floats) -> Floats:
     """[level, state]: the chance of each score, given mastery or none and less than full marks.
 
-    Each such answer comes from one of the two distributions, with the chance `mastery` [answer] for the second.
+    Each such answer comes from the masters' distribution with the chance `mastery` [answer].
     That is a mixture with known proportions; plain weighted counts would draw the two together.
     """
     graded = levels.highest - levels.lowest > 1

@@ -1,7 +1,8 @@
 """Belief propagation over each examinee's skills, at every node of general ability at once.
 
 It is exact where an examinee's answered groups form no loop of shared skills, as with one skill per item.
-Beliefs and messages are odds of mastery, each [.., node].
+Beliefs and messages are odds of mastery, each [.., node]. The two inner kernels read the number of nodes from
+`odds`: given a constant, the compiler unrolls their loops in place of vectorising them, at half the speed.
 """
 
 import numpy as np
@@ -11,7 +12,7 @@ from cdm_cli.models.compiled import kernel
 
 N_NODES = 16
 MAX_SWEEPS = 50
-TOLERANCE = 1e-4  # on a message's relative change; the likelihood's error goes with its square
+TOLERANCE = 1e-3  # on a message's relative change; the likelihood's error goes with its square
 LOG_RATIO_LIMIT = 40.0
 CEILING = 1e100  # odds stay within this factor of 1
 
@@ -63,7 +64,7 @@ def infer(
             if not moving:
                 break
 
-        # The Bethe approximation to the likelihood: a term per group, less one per message, plus one per skill.
+        # The Bethe likelihood: a term per group, less one per message, plus one per skill.
         for e in range(n):
             g = group[first + e]
             needed = skill_of[skill_starts[g] : skill_starts[g + 1]]
@@ -115,11 +116,11 @@ def _cavities(
     joint[:] = 1
     for i in range(len(needed)):
         k = needed[i]
-        for t in range(N_NODES):
+        for t in range(odds.shape[1]):
             cavity[i, t] = odds[k, t] / (odds[k, t] + message[i, t])
             joint[t] *= cavity[i, t]
     for i in range(len(needed)):
-        for t in range(N_NODES):
+        for t in range(odds.shape[1]):
             others[i, t] = min(joint[t] / cavity[i, t], 1.0)
 
 
@@ -132,7 +133,7 @@ def _send(
     for i in range(len(needed)):
         k = needed[i]
         extreme = False
-        for t in range(N_NODES):
+        for t in range(odds.shape[1]):
             fresh = 1 - others[i, t] + ratio * others[i, t]
             change = fresh / message[i, t]
             moving |= abs(change - 1) > TOLERANCE
@@ -140,7 +141,7 @@ def _send(
             odds[k, t] *= change
             extreme |= (odds[k, t] > CEILING) | (odds[k, t] < 1 / CEILING)
         if extreme:
-            for t in range(N_NODES):
+            for t in range(odds.shape[1]):
                 log_weight[t] += np.log(max(odds[k, t] / CEILING, 1.0))
                 odds[k, t] = min(max(odds[k, t], 1 / CEILING), CEILING)
     return moving

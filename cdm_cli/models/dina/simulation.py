@@ -20,7 +20,8 @@ def simulate(design: Exam, rng: np.random.Generator) -> Simulation:
     mastered = masters_cells(profiles, design.q_matrix, design.cells)
 
     slip = rng.uniform(*SLIPS, design.n_items)
-    guess = rng.uniform(*np.where(design.subjective[:, None], SUBJECTIVE_GUESSES, GUESSES).T)
+    low, high = np.where(design.subjective[:, None], SUBJECTIVE_GUESSES, GUESSES).T
+    guess = rng.uniform(low, high, design.n_items)
     full = rng.random(design.n_answers) < np.where(mastered, 1 - slip[design.item], guess[design.item])
     score = full.astype(float)
 

@@ -11,15 +11,11 @@ from cdm_cli.exam import Exam, Floats
 from cdm_cli.models.contract import Runtime
 from cdm_cli.models.irt.answers import Block, answer_blocks
 from cdm_cli.models.irt.curves import Curves, ability_grid
-from cdm_cli.models.marginal.blocks import map_blocks
+from cdm_cli.models.irt.penalty import GUESS_LOGIT, INTERCEPT, SLOPE
+from cdm_cli.models.marginal.blocks import sum_blocks
 from cdm_cli.models.marginal.em import Point
 from cdm_cli.models.marginal.levels import Levels
 
-# The penalty is a normal prior on each kind of parameter. Its centre is learnt, under a prior of its own:
-# (the sd of the items about the centre, the mean of the centre, the sd of the centre).
-SLOPE_PRIOR = (0.5, 1.0, 0.5)
-INTERCEPT_PRIOR = (1.5, 0.0, 2.0)
-GUESS_LOGIT_PRIOR = (0.7, -1.7, 0.5)
 DAMPING = 1e-3  # keeps the EM step finite for a parameter that no answer bears on
 
 
@@ -47,29 +43,24 @@ class Likelihood:
             self.guess_at[levels.item],
         ]
 
+        self.strength = penalty
+        n_intercepts = (levels.highest - levels.lowest)[levels.item[levels.rank > 0]]
         self.priors = [
-            (np.unique(at[at >= 0]), prior)
-            for at, prior in [
-                (self.slope_at, SLOPE_PRIOR),
-                (self.intercept_at, INTERCEPT_PRIOR),
-                (self.guess_at, GUESS_LOGIT_PRIOR),
-            ]
+            # Where items far outnumber examinees, loose slopes would stand in for the intercepts,
+            # with every ability pushed to one side.
+            (SLOPE, np.unique(self.slope_at), 1 + exam.n_items / (4 * exam.n_examinees)),
+            # A graded item's intercepts are meant to lie far apart.
+            (INTERCEPT, self.intercept_at[levels.rank > 0], 1 / n_intercepts**2),
+            (GUESS_LOGIT, self.guess_at[self.guess_at >= 0], 1.0),
         ]
-        self.penalty = penalty
-        self.precision = np.zeros(self.size)
-        for at, (spread, _, _) in self.priors:
-            self.precision[at] = penalty / spread**2
-        # A graded item's intercepts are meant to lie far apart.
-        n_intercepts = (levels.highest - levels.lowest)[levels.item]
-        self.precision[self.intercept_at[levels.rank > 0]] /= n_intercepts[levels.rank > 0] ** 2
 
     def start(self) -> Floats:
         """Slopes of 1, and intercepts that about match the share of answers at or above each level."""
         levels = self.levels
-        counts = 0.5 + sum(np.bincount(block.level, minlength=len(levels)) for block in self.blocks)
+        counts = 0.5 + np.sum([block.chosen.sum(axis=0) for block in self.blocks], axis=0)
         below = np.cumsum(counts) - counts
         share_below = (below - below[levels.lowest][levels.item]) / levels.sum_by_item(counts)[levels.item]
-        parameters = np.full(self.size, GUESS_LOGIT_PRIOR[1])
+        parameters = np.full(self.size, GUESS_LOGIT.mean)
         parameters[self.slope_at] = 1
         parameters[self.intercept_at[levels.rank > 0]] = -1.2 * logit(share_below[levels.rank > 0])
         return parameters
@@ -89,8 +80,8 @@ class Likelihood:
             posterior, log_likelihood = block.posterior(log_chance, self.log_prior)
             return block.chosen.T @ posterior, log_likelihood
 
-        counts, log_likelihood = map(sum, zip(*map_blocks(count, self.blocks, self.runtime), strict=True))
-        penalty, gradient = self._penalty(parameters)
+        counts, log_likelihood = sum_blocks(count, self.blocks, self.runtime)
+        penalty, gradient, precision = self.penalty(parameters)
         derivatives = curves.derivatives()
         for at, derivative in zip(self.by_level, derivatives, strict=False):
             gradient += np.bincount(at + 1, np.vecdot(counts, derivative), self.size + 1)[1:]
@@ -98,10 +89,10 @@ class Likelihood:
         expected = self.levels.sum_by_item(counts)[self.levels.item] * curves.chance
         pairs = combinations_with_replacement(range(len(derivatives)), 2)
         products = {(a, b): np.vecdot(expected * derivatives[a], derivatives[b]) for a, b in pairs}
-        information = self.assemble(products, self.precision + DAMPING)
+        information = self.assemble(products, precision + DAMPING)
         return Point(parameters, log_likelihood, log_likelihood - penalty, gradient, splu(information).solve)
 
-    def assemble(self, products: dict[tuple[int, int], Floats], diagonal: Floats) -> sparse.csc_array:
+    def assemble(self, products: dict[tuple[int, int], np.ndarray], diagonal: Floats) -> sparse.csc_array:
         """A symmetric matrix over the parameters, from each level's products of pairs of derivatives."""
         everything = np.arange(self.size)
         entries = [(diagonal, everything, everything)]
@@ -113,15 +104,14 @@ class Likelihood:
         real = (row >= 0) & (column >= 0)
         return sparse.csc_array((value[real], (row[real], column[real])), (self.size, self.size))
 
-    def _penalty(self, parameters: Floats) -> tuple[float, Floats]:
-        """The penalty at the best centres, and the gradient of its negative."""
-        penalty, pull = 0.0, np.zeros(self.size)
-        for at, (_, mean, sd) in self.priors if self.penalty else []:
-            precision, anchor = self.precision[at], self.penalty / sd**2
-            centre = (precision @ parameters[at] + anchor * mean) / (precision.sum() + anchor)
-            pull[at] = precision * (centre - parameters[at])
-            penalty += (pull[at] @ (centre - parameters[at]) + anchor * (centre - mean) ** 2) / 2
-        return penalty, pull
+    def penalty(self, parameters: Floats) -> tuple[float, Floats, Floats]:
+        """The penalty, the gradient of its negative, and the precision that it lends each parameter."""
+        total, gradient, precision = 0.0, np.zeros(self.size), np.zeros(self.size)
+        for prior, at, weight in self.priors:
+            if len(at):
+                part, gradient[at], precision[at] = prior.penalty(parameters[at], np.full(len(at), weight))
+                total += part
+        return self.strength * total, -self.strength * gradient, self.strength * precision
 
 
 def _number(present: np.ndarray, first: int) -> np.ndarray:

@@ -68,7 +68,7 @@ class IRT(Model):
         curves, levels = likelihood.curves(ascent.parameters), likelihood.levels
 
         joint = can_be_joint(exam, likelihood.size)
-        errors = standard_errors(likelihood, curves, settings.kind == "rasch", joint)
+        errors = standard_errors(likelihood, ascent.parameters, settings.kind == "rasch", joint)
         answered = exam.answers_per_item > 0
         model = cls(
             kind=settings.kind,

@@ -8,7 +8,6 @@ from scipy import sparse
 
 from cdm_cli.exam import Floats
 from cdm_cli.models.irt.answers import Block, posterior_means
-from cdm_cli.models.irt.curves import Curves
 from cdm_cli.models.irt.likelihood import Likelihood
 from cdm_cli.models.marginal.covariance import covariance
 
@@ -19,8 +18,8 @@ class StandardErrors(NamedTuple):
     guess: Floats  # [item]; NaN without a guess
 
 
-def standard_errors(likelihood: Likelihood, curves: Curves, rasch: bool, joint: bool) -> StandardErrors:
-    levels, size = likelihood.levels, likelihood.size
+def standard_errors(likelihood: Likelihood, parameters: Floats, rasch: bool, joint: bool) -> StandardErrors:
+    levels, size, curves = likelihood.levels, likelihood.size, likelihood.curves(parameters)
     slope_at, intercept_at, guess_at = likelihood.slope_at, likelihood.intercept_at, likelihood.guess_at
     log_chance, derivatives = np.log(curves.chance), curves.derivatives()
     if rasch and not joint:  # the shared slope would tie all items together: take it as known
@@ -46,7 +45,8 @@ def standard_errors(likelihood: Likelihood, curves: Curves, rasch: bool, joint: 
         slot[slope_at] = 0
         slot[intercept_at[intercept_at >= 0]] = levels.rank[intercept_at >= 0]
         slot[guess_at[guess_at >= 0]] = 2
-    cov = covariance(sum(map(cross_products, likelihood.blocks)), likelihood.precision, slot)
+    _, _, prior_precision = likelihood.penalty(parameters)
+    cov = covariance(sum(map(cross_products, likelihood.blocks)), prior_precision, slot)
 
     # The delta method, for threshold = -intercept / slope and for guess = logistic(its logit).
     variance = cov(intercept_at, intercept_at)

@@ -61,7 +61,7 @@ class Ascent:
             history["penalised_log_likelihood"] = np.column_stack([steps, self.objective])
         if steps[-1] == self.settings.max_steps and not self.converged:
             notes = [f"The fit was still improving after {steps[-1]} steps: raise model.max_steps.", *notes]
-        n_examinees = max(1, np.count_nonzero(exam.answers_per_examinee))
+        n_examinees = max(1, int(np.count_nonzero(exam.answers_per_examinee)))
         return FitRecord(
             method=method,
             stopping_rule=f"{PATIENCE} steps in a row gain less than {self.settings.tolerance:g} per answer "
@@ -117,7 +117,7 @@ def _direction(point: Point, memory: deque[tuple[Floats, Floats]]) -> Floats:
     direction = point.em_step(direction)
     if memory:
         move, bend = memory[-1]
-        direction = direction * max(1, move @ bend / (bend @ point.em_step(bend)))
+        direction = direction * np.maximum(1, move @ bend / (bend @ point.em_step(bend)))
     for (move, bend), share in zip(memory, reversed(shares), strict=True):
         direction = direction + (share - bend @ direction / (move @ bend)) * move
     return direction
