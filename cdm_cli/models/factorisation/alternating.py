@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from cdm_cli.exam import Cells, Exam, Floats, Indices
+from cdm_cli.exam import Cells, Exam, Floats, Indices, Mask
 from cdm_cli.models.contract import Runtime
 from cdm_cli.models.factorisation.blocks import in_blocks
 from cdm_cli.models.factorisation.regression import regress_rows
@@ -26,8 +27,9 @@ def by_examinee(exam: Exam) -> Rows:
 
 
 def by_item(exam: Exam) -> Rows:
-    order = np.argsort(exam.item, kind="stable")
-    return Rows(np.append(0, np.cumsum(exam.answers_per_item)), exam.examinee[order], exam.score[order])
+    shape = exam.n_examinees, exam.n_items
+    table = csr_array((exam.score, exam.item, exam.row_starts), shape).tocsc()  # linear time, unlike a sort
+    return Rows(table.indptr.astype(np.int64), table.indices.astype(np.int32, copy=False), table.data)
 
 
 class Sides(NamedTuple):
@@ -59,6 +61,7 @@ class Problem:
             examinees, intercept = self._centred(examinees, examinee_rows, intercept)
             items = self.solve(item_rows, examinees, intercept, runtime)
             items, intercept = self._centred(items, item_rows, intercept)
+            items = self._balanced(items, examinees)
             examinees = self.solve(examinee_rows, items, intercept, runtime)
             yield Sides(examinees, items, intercept)
 
@@ -67,7 +70,7 @@ class Problem:
         design, known = self._design(other, intercept)
         size = other.shape[1]
         precision, centre = np.diag(self._penalties(size)), np.zeros(size)
-        bounded = (np.arange(size) < size - self.offsets) & self.non_negative
+        bounded = self._is_factor(size) & self.non_negative
 
         def solve_block(first: int, last: int) -> Floats:
             cells = slice(rows.starts[first], rows.starts[last])
@@ -98,6 +101,15 @@ class Problem:
         side[answered, -1] -= shift
         return side, intercept + shift
 
+    def _balanced(self, items: Floats, examinees: Floats) -> Floats:
+        """Give each factor the same length on both sides, which fits the same at the least penalty.
+
+        Alternation alone gets there slowly. Only the items are rescaled, as the examinees are solved next.
+        """
+        ours, theirs = np.linalg.norm(items, axis=0), np.linalg.norm(examinees, axis=0)
+        scalable = self._is_factor(len(ours)) & (ours > 0)
+        return items * np.sqrt(np.divide(theirs, ours, out=np.ones(len(ours)), where=scalable))
+
     def _design(self, other: Floats, intercept: float) -> tuple[Floats, Floats]:
         """What multiplies a row's coefficients, and the part of the score that does not depend on them."""
         if not self.offsets:
@@ -105,4 +117,7 @@ class Problem:
         return np.column_stack([other[:, :-1], np.ones(len(other))]), intercept + other[:, -1]
 
     def _penalties(self, size: int) -> Floats:
-        return np.where(np.arange(size) < size - self.offsets, self.penalty, self.offset_penalty)
+        return np.where(self._is_factor(size), self.penalty, self.offset_penalty)
+
+    def _is_factor(self, size: int) -> Mask:
+        return np.arange(size) < size - self.offsets
