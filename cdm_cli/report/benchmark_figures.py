@@ -136,7 +136,7 @@ def _balance(path: Path, means: pd.DataFrame, looks: Looks) -> None:
 def _bubbles(axes: "Axes", means: pd.DataFrame, looks: Looks) -> None:
     spread = np.ptp(means["rmse"].to_numpy()) or 1
     for row in means.itertuples():
-        look = looks[row.variant] | {"linestyle": "none", "alpha": 0.8, "clip_on": False}
+        look: dict[str, Any] = dict(looks[row.variant], linestyle="none", alpha=0.8, clip_on=False)
         look["markersize"] = np.sqrt(30 + 200 * (means["rmse"].max() - row.rmse) / spread)
         if np.isnan(row.krc):
             axes.plot(row.acc, 0, transform=axes.get_xaxis_transform(), scaley=False, **look)
@@ -150,14 +150,13 @@ def _bubbles(axes: "Axes", means: pd.DataFrame, looks: Looks) -> None:
 
 
 def _curves(path: Path, curves: pd.DataFrame, looks: Looks) -> None:
-    panels = [(data, *each) for data, part in _by_data(curves) for each in part.groupby("curve", sort=False)]
-    panels.sort(key=lambda panel: str(panel[1]), reverse=True)
+    panels = [(data, name, part) for name, own in curves.groupby("curve") for data, part in _by_data(own)]
     across, down = _wrapped(len(panels))
     with figure(path, *_size(across, down)) as canvas:
         for place, (data, name, part) in enumerate(panels, 1):
             axes = canvas.add_subplot(down, across, place)
             for (variant, _), own in part.groupby(["variant", "seed"]):
-                axes.plot(own["step"], own["value"], linewidth=1, **(looks[variant] | {"marker": ""}))
+                axes.plot(own["step"], own["value"], linewidth=1, markersize=0, **looks[variant])
             is_rhat = name.startswith("rhat")
             if is_rhat:
                 axes.axhline(RHAT_LIMIT, color=MUTED, linestyle=":")

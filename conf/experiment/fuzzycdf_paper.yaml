@@ -1,6 +1,6 @@
 # @package _global_
 # Section 6 of Liu et al., "Fuzzy Cognitive Diagnosis for Modelling Examinee Performance".
-models: [fuzzycdf, fuzzycdf_pooled, irt, dina, pmf, nmf, item_mean]
+models: [fuzzycdf_paper, fuzzycdf_pooled, irt, dina, pmf, nmf, item_mean]
 datasets: [frcsub, math1, math2]
 train_ratios: [0.2, 0.4, 0.6, 0.8]
 seeds: [0, 1, 2]
@@ -15,7 +15,7 @@ variants:
   nmf_5d: {model: nmf, rank: 5, offsets: false}
   nmf_10d: {model: nmf, rank: 10, offsets: false}
   # At their best, which is with cdm's defaults.
-  fuzzycdf_best: {model: fuzzycdf}
+  fuzzycdf_best: {model: fuzzycdf}  # run only where `models` names it, or fuzzycdf
   irt_best: {model: irt}
   dina_best: {model: dina}
   pmf_best: {model: pmf}

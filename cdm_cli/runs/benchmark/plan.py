@@ -12,6 +12,7 @@ from cdm_cli.data.reader import Reading
 from cdm_cli.data.settings import DataSettings
 from cdm_cli.errors import require
 from cdm_cli.models import MODELS, model_class
+from cdm_cli.models.contract import DetectsSlips
 from cdm_cli.runs.benchmark.settings import BenchmarkSettings
 from cdm_cli.runs.settings import TrainSettings
 from cdm_cli.runs.train import choose_test_cells, read_data
@@ -134,10 +135,13 @@ def _existing(path: str | None) -> str | None:
 
 def _variants(settings: BenchmarkSettings, defaults: Defaults) -> list[Variant]:
     """An entry of `models` is a variant, or a model, which stands for its variants if it has any."""
-    known = [*MODELS, *settings.variants, *settings.models]
+    varied = {each["model"] for each in settings.variants.values()}
+    known = [
+        name for name in dict.fromkeys([*settings.variants, *MODELS, *settings.models]) if name not in varied
+    ]
     drawn = [name for figure in settings.figures.values() for name in figure.variants or ()]
     for name in filter(None, (settings.reference, *settings.slip_detectors, *drawn)):
-        require(name in known, f"There is no model or variant '{name}'. {suggest(name, known)}")
+        require(name in known, f"There is no variant '{name}'. {suggest(name, known)}")
 
     chosen: dict[str, Variant] = {}
     for entry in settings.models:
@@ -145,6 +149,11 @@ def _variants(settings: BenchmarkSettings, defaults: Defaults) -> list[Variant]:
         for name, definition in (named or {entry: {"model": entry}}).items():
             own = {key: value for key, value in definition.items() if key != "model"}
             chosen[name] = Variant(name, _merged(defaults("model", definition["model"]), own), False)
+    for name in chosen.keys() & settings.slip_detectors:
+        require(
+            isinstance(model_class(chosen[name].model["name"]), DetectsSlips),
+            f"{name} has no slips or guesses. Take it out of slip_detectors.",
+        )
     return list(chosen.values())
 
 
@@ -163,7 +172,7 @@ def _overridden(variants: list[Variant], overrides: Values) -> list[Variant]:
 
 
 def _leaves(values: Mapping[str, Any], above: tuple[str, ...] = ()) -> dict[tuple[str, ...], Any]:
-    leaves = {}
+    leaves: dict[tuple[str, ...], Any] = {}
     for key, value in values.items():
         path = (*above, str(key))
         leaves |= _leaves(value, path) if isinstance(value, dict) else {path: value}

@@ -51,7 +51,7 @@ def _run_jobs(plan: Plan, folder: Path, launch: Launch) -> None:
         set_aside(folder, folder / str(number))
     try:
         launch(folder, left)
-    except BaseException:
+    except KeyboardInterrupt:
         summarise(plan, folder, stopped=True)
         raise
 

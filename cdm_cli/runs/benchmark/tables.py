@@ -98,12 +98,15 @@ def _tests(results: Results, data: str, role: str) -> Table:
 
     def cell(variant: str, metric: str, ratio: float) -> str:
         test = tests.get((variant, metric, ratio))
-        return f"{number(test.difference, '+.4f')} ({p_value(test.p_holm)})" if test else "-"
+        if test is None:
+            return "-"
+        return f"{number(test.difference, '+.4f')} ({p_value(test.p_holm)}; {p_value(test.p_uncorrected)})"
 
     against = "the best" if role == "best" else results.plan.settings.reference
     note = (
         f"Each model less {against} on the same splits. In brackets is the paired t-test's p-value, "
-        "corrected for the splits' overlap (Nadeau and Bengio) and for the number of models (Holm)."
+        "corrected for the splits' overlap (Nadeau and Bengio) and for the number of models (Holm), "
+        "and then that of the plain test, which overstates the evidence."
     )
     return _by_metric_and_ratio(results, f"Paired tests on {data} against {against}", note, cell)
 

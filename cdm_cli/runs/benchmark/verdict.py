@@ -3,6 +3,8 @@
 from cdm_cli.evaluation.comparison import SIGNIFICANCE
 from cdm_cli.runs.benchmark.results import Results
 
+FEW_SPLITS = 5
+
 
 def verdicts(results: Results) -> list[str]:
     """One for each data set, at the top ratio. It goes by RMSE, since MAE rewards overconfidence."""
@@ -32,6 +34,8 @@ def _verdict(results: Results, data: str) -> str:
     if worse:
         clauses.append(f"{_listed(worse)} {'does' if len(worse) == 1 else 'do'} worse")
     verdict = "; ".join(clauses) + "."
+    if level and means["seeds"][best] < FEW_SPLITS:
+        verdict += " So few splits can miss even a large gap: more seeds would show it."
 
     with_skills = {variant.name for variant in results.plan.variants if variant.has_skills}
     runners_up = [name for name in tests["variant"] if name in with_skills]
