@@ -6,21 +6,21 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from cdm_cli.exam import Cells, Exam, Floats, Indices, Mask
+from cdm_cli.exam import Cells, Exam, Floats, Mask
 
 
 class Structure(NamedTuple):
     """Item i needs `skills[starts[i]:starts[i + 1]]`. Items that need none share an unnamed last skill."""
 
-    starts: Indices
-    skills: Indices
+    starts: np.ndarray  # unsigned, which spares the kernels a test for negative indices
+    skills: np.ndarray
     subjective: Mask
     n_skills: int
 
     @classmethod
     def of(cls, exam: Exam) -> Self:
         needs = sparse.csr_array(np.column_stack([exam.q_matrix, ~exam.q_matrix.any(axis=1)]))
-        starts, skills = needs.indptr.astype(np.int32), needs.indices.astype(np.int32)
+        starts, skills = needs.indptr.astype(np.uint32), needs.indices.astype(np.uint32)
         return cls(starts, skills, exam.subjective.astype(bool), exam.n_skills + 1)
 
 

@@ -144,7 +144,7 @@ def _sweep(
     draws: np.ndarray,
 ) -> None:
     """Fill each row of `draws` with the shared parameters after one more sweep."""
-    lanes, shared, step = width(block.wide), state.shared, block.scratch[4]
+    lanes, shared = width(block.wide), state.shared
     for sweep in range(len(draws)):
         examinee_key, item_key = subkey(key, 2 * sweep), subkey(key, 2 * sweep + 1)
         precision = 1 / shared[0]
@@ -164,9 +164,9 @@ def _sweep(
                     terms = answer_terms(score[lane], subjective, slip, guess, weight)
                     block.base[row, lane], block.slope[row, lane] = terms
             for lane in range(lanes):
-                step[lane] = theta_step(priors, layout.answers[number, lane])
-            refresh(block, structure, items, theta, a, b)
-            move_examinees(block, structure, priors, items, theta, step, a, b, subkey(examinee_key, number))
+                block.step[lane] = theta_step(priors, layout.answers[number, lane])
+            refresh(block, len(items), theta, a, b)
+            move_examinees(block, len(items), priors, theta, a, b, subkey(examinee_key, number))
             for row in range(len(items)):
                 mastery = state.mastery[places[row]]
                 for lane in range(lanes):

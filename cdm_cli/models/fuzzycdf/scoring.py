@@ -58,7 +58,7 @@ class _Samples(NamedTuple):
     alpha: np.ndarray  # [skill, sample]
     drawn_for: np.ndarray  # [skill]: whose samples `alpha` holds
     mastery: np.ndarray  # [sample]
-    state: np.ndarray  # [(θ, its step), lane]
+    current_theta: np.ndarray  # [lane]
     a: np.ndarray  # [slot, lane]
     b: np.ndarray  # [slot, lane]
     totals: np.ndarray  # [slot, (a, b)]
@@ -83,11 +83,11 @@ def posterior(
         last = min(first + _EXAMINEES_PER_TASK, exam.n_examinees)
         block = Block.allocate(structure, int(exam.answers_per_examinee[first:last].max()), LANES)
         samples = _Samples(
-            theta=aligned_zeros(1, _SAMPLES)[0],
+            theta=aligned_zeros(_SAMPLES),
             alpha=aligned_zeros(skills, _SAMPLES),
             drawn_for=np.full(skills, -1),
-            mastery=aligned_zeros(1, _SAMPLES)[0],
-            state=aligned_zeros(2, LANES),
+            mastery=aligned_zeros(_SAMPLES),
+            current_theta=aligned_zeros(LANES),
             a=aligned_zeros(skills, LANES),
             b=aligned_zeros(skills, LANES),
             totals=np.zeros((skills, 2)),
@@ -142,7 +142,9 @@ def _score(
             for skill in structure.skills[structure.starts[item] : structure.starts[item + 1]]:
                 if samples.drawn_for[skill] != examinee:
                     samples.drawn_for[skill] = examinee
-                    _from_ability(samples.theta, priors, subkey(key, -2 - skill), samples.alpha[skill])
+                    _from_ability(
+                        samples.theta, priors, subkey(key, -2 - np.int64(skill)), samples.alpha[skill]
+                    )
             combine(structure, item, samples.alpha, samples.mastery, _SAMPLES)
             means = _cell_means(samples.mastery, draws.slip[item], draws.guess[item])
             for column in range(4):
@@ -162,7 +164,7 @@ def _sample(
 ) -> int:
     """Fill `samples` for θ and for the skills that these items need. Returns how many skills that is."""
     slots = link_rows(block, structure, items)
-    theta, step, a, b = samples.state[0], samples.state[1], samples.a[:slots], samples.b[:slots]
+    theta, a, b = samples.current_theta, samples.a[:slots], samples.b[:slots]
     for row in range(len(items)):
         slip, guess, subjective = (
             draws.slip[items[row]],
@@ -173,17 +175,17 @@ def _sample(
             terms = answer_terms(scores[row], subjective, slip[lane], guess[lane], draws.weight[lane])
             block.base[row, lane], block.slope[row, lane] = terms
     for lane in range(LANES):
-        theta[lane], step[lane] = priors.theta_mean, theta_step(priors, float32(len(items)))
+        theta[lane], block.step[lane] = priors.theta_mean, theta_step(priors, float32(len(items)))
     for slot in range(slots):
         samples.totals[slot, 0] = samples.totals[slot, 1] = 0
         for lane in range(LANES):
             a[slot, lane], b[slot, lane] = ONE, priors.theta_mean
-    refresh(block, structure, items, theta, a, b)
+    refresh(block, len(items), theta, a, b)
 
     sweep = kept = stride = 0
     while kept < _KEPT:
         sweep += 1
-        move_examinees(block, structure, priors, items, theta, step, a, b, subkey(key, sweep))
+        move_examinees(block, len(items), priors, theta, a, b, subkey(key, sweep))
         if stride == 0:
             stuck = False
             for slot in range(slots):
@@ -200,7 +202,7 @@ def _sample(
                 samples.totals[slot, 0] += _mean(a[slot])
                 samples.totals[slot, 1] += _mean(b[slot])
                 for lane in range(LANES):
-                    samples.alpha[skill, start + uint64(lane)] = block.alpha[skill, lane]
+                    samples.alpha[skill, start + uint64(lane)] = block.alpha[slot, lane]
     return slots
 
 

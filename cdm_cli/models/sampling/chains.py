@@ -58,7 +58,7 @@ class Plan:
     method: str
     names: Sequence[str]  # of the shared parameters, the global ones first
     n_global: int  # these are always watched
-    n_answers: int
+    n_answers: int  # or a like measure of a sweep's work; sets how often progress is reported
     burn_in: int  # where the settings give neither `iterations` nor `burn_in`
     cap: int  # the most sweeps after burn-in, where the settings give no `iterations`
 
