@@ -47,10 +47,13 @@ class FoldIn:
         )
 
     def examinee_factors(self, exam: Exam, runtime: Runtime, tolerance: float = 1e-9) -> Floats:
-        def solve(first: int, last: int) -> Floats:
-            return self._newton(exam.with_examinees(np.arange(first, last)), tolerance)
+        examinees = np.empty((exam.n_examinees, len(self.centre)))
 
-        return in_blocks(solve, exam.row_starts, runtime)
+        def solve(rows: slice, _: slice) -> None:
+            examinees[rows] = self._newton(exam.with_examinees(np.arange(rows.start, rows.stop)), tolerance)
+
+        in_blocks(solve, exam.row_starts, runtime)
+        return examinees
 
     def _newton(self, exam: Exam, tolerance: float) -> Floats:
         """Each step is a regression with two rows per answer: one for the decoder, one for the encoder."""

@@ -14,7 +14,7 @@ from cdm_cli.exam import Exam, Floats, Indices
 from cdm_cli.models.aenmcf import probit
 from cdm_cli.models.contract import Runtime
 from cdm_cli.models.factorisation.blocks import in_blocks
-from cdm_cli.models.factorisation.sparse import cell_products, weighted_sums
+from cdm_cli.models.factorisation.sparse import cell_products, totals, weighted_sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ class Objective:
 
     def _examinees_loss(self, at: Factors) -> Floats:
         losses = self._decoder_losses(at) + self._residuals(at) ** 2
-        return _totals(self.exam.examinee, losses, self.exam.n_examinees)
+        return totals(self.exam.examinee, losses, self.exam.n_examinees)
 
     def _examinees_gradient(self, at: Factors) -> Floats:
         decoder = self._sum_items(self._decoder_slopes(at), at.loadings)
@@ -142,16 +142,16 @@ class Objective:
 
     def _decode(self, at: Factors, term: Callable[[Floats, Floats], Floats]) -> Floats:
         """`term(Δ, score)` for every answer."""
-        exam = self.exam
+        exam, terms = self.exam, np.empty(self.exam.n_answers)
         loadings, easiness = at.loadings, at.easiness[:, 0]
 
-        def decode_block(first: int, last: int) -> Floats:
-            cells = slice(exam.row_starts[first], exam.row_starts[last])
+        def decode_block(_: slice, cells: slice) -> None:
             item = exam.item[cells]
             delta = cell_products(at.examinees, exam.examinee[cells], loadings, item) + easiness.take(item)
-            return term(delta, exam.score[cells])
+            terms[cells] = term(delta, exam.score[cells])
 
-        return in_blocks(decode_block, exam.row_starts, self.runtime)
+        in_blocks(decode_block, exam.row_starts, self.runtime)
+        return terms
 
     def _decoder_losses(self, at: Factors) -> Floats:
         return self._decode(at, lambda delta, score: probit.losses_and_derivatives(delta, score)[0])
@@ -171,13 +171,13 @@ class Objective:
         return at.links[item, skill] - cell_products(at.items, item, at.skills, skill)
 
     def _gap_squares(self, at: Factors) -> Floats:
-        return _totals(self._links[0], self._link_gaps(at) ** 2, self.exam.n_items)
+        return totals(self._links[0], self._link_gaps(at) ** 2, self.exam.n_items)
 
     def _spread(self, at: Factors) -> Floats:
         return self.easiness_penalty / 2 * _squares(at.easiness - at.easiness.mean())
 
     def _per_item(self, values: Floats) -> Floats:
-        return _totals(self.exam.item, values, self.exam.n_items)
+        return totals(self.exam.item, values, self.exam.n_items)
 
     def _sum_examinees(self, weights: Floats, vectors: Floats) -> Floats:
         """For each item, the weighted sum of the vectors of those who answered it."""
@@ -202,10 +202,6 @@ class Objective:
     def _links(self) -> tuple[Indices, Indices]:
         item, skill = np.nonzero(self.exam.q_matrix)
         return item.astype(np.int32), skill.astype(np.int32)
-
-
-def _totals(group: Indices, values: Floats, n_groups: int) -> Floats:
-    return np.bincount(group, values, n_groups).astype(float, copy=False)
 
 
 def _squares(matrix: Floats) -> Floats:

@@ -71,26 +71,30 @@ class Problem:
         size = other.shape[1]
         precision, centre = np.diag(self._penalties(size)), np.zeros(size)
         bounded = self._is_factor(size) & self.non_negative
+        solutions = np.empty((len(rows.starts) - 1, size))
 
-        def solve_block(first: int, last: int) -> Floats:
-            cells = slice(rows.starts[first], rows.starts[last])
-            starts, column = rows.starts[first : last + 1] - cells.start, rows.column[cells]
-            target = rows.score[cells] - known[column]
-            return regress_rows(
-                starts, column, np.ones(len(column)), target, design, precision, centre, bounded
+        def solve_block(block: slice, cells: slice) -> None:
+            starts, column = rows.starts[block.start : block.stop + 1] - cells.start, rows.column[cells]
+            weight, target = np.ones(len(column)), rows.score[cells] - known.take(column)
+            solutions[block] = regress_rows(
+                starts, column, weight, target, design, precision, centre, bounded
             )
 
-        return in_blocks(solve_block, rows.starts, runtime)
+        in_blocks(solve_block, rows.starts, runtime)
+        return solutions
 
     def fitted(self, sides: Sides, cells: Cells) -> Floats:
         design, known = self._design(sides.items, sides.intercept)
-        return known[cells.item] + cell_products(sides.examinees, cells.examinee, design, cells.item)
+        examinees = np.column_stack([sides.examinees, np.ones(len(sides.examinees))])
+        return cell_products(examinees, cells.examinee, np.column_stack([design, known]), cells.item)
 
     def objective(self, sides: Sides, exam: Exam) -> float:
         ridge = sum(
             (side**2).sum(axis=0) @ self._penalties(side.shape[1]) for side in (sides.examinees, sides.items)
         )
-        return float(((self.fitted(sides, exam.cells) - exam.score) ** 2).sum() + ridge)
+        errors = self.fitted(sides, exam.cells)
+        errors -= exam.score
+        return float(np.square(errors, out=errors).sum() + ridge)
 
     def _centred(self, side: Floats, rows: Rows, intercept: float) -> tuple[Floats, float]:
         """Move the offsets' mean into the intercept, which fits the same and has no penalty."""

@@ -6,6 +6,7 @@ from cdm_cli.exam import Floats, Indices, Mask
 from cdm_cli.models.compiled import kernel
 
 _ROUNDING = 1e-12
+_FETCHED = 64  # design rows copied ahead of the arithmetic, so that their cache misses overlap
 
 
 @kernel()
@@ -29,19 +30,24 @@ def regress_rows(
     solutions = np.empty((len(starts) - 1, size))
     gram, cholesky = np.empty((size, size)), np.empty((size, size))
     moment, free = np.empty(size), np.empty(size, np.bool_)
+    fetched = np.empty((_FETCHED, size))
     for row in range(len(solutions)):
         for i in range(size):
             moment[i] = 0.0
             for j in range(size):
                 gram[i, j] = precision[i, j]
                 moment[i] += precision[i, j] * centre[j]
-        for cell in range(starts[row], starts[row + 1]):
-            other = column[cell]
-            for i in range(size):
-                weighted = weight[cell] * design[other, i]
-                moment[i] += weighted * target[cell]
-                for j in range(i + 1):
-                    gram[i, j] += weighted * design[other, j]
+        for first in range(starts[row], starts[row + 1], _FETCHED):
+            count = min(_FETCHED, starts[row + 1] - first)
+            for cell in range(count):
+                for i in range(size):
+                    fetched[cell, i] = design[column[first + cell], i]
+            for cell in range(count):
+                for i in range(size):
+                    weighted = weight[first + cell] * fetched[cell, i]
+                    moment[i] += weighted * target[first + cell]
+                    for j in range(i + 1):
+                        gram[i, j] += weighted * fetched[cell, j]
         _minimise(gram, moment, non_negative, free, cholesky, solutions[row])
     return solutions
 

@@ -26,3 +26,12 @@ def weighted_sums(n_rows: int, row: Indices, weight: Floats, vectors: Floats, co
         for factor in range(vectors.shape[1]):
             sums[row[cell], factor] += weight[cell] * vectors[column[cell], factor]
     return sums
+
+
+@kernel()
+def totals(row: Indices, values: Floats, n_rows: int) -> Floats:
+    """`np.bincount`, without its widened copy of `row`."""
+    sums = np.zeros(n_rows)
+    for cell in range(len(row)):
+        sums[row[cell]] += values[cell]
+    return sums

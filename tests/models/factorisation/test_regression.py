@@ -9,7 +9,7 @@ from cdm_cli.models.factorisation.regression import regress_rows
 @pytest.mark.parametrize("ridge", [1, 1e-3])
 def test_each_row_agrees_with_scipys_bounded_least_squares(n_bounded, ridge):
     rng = np.random.default_rng(0)
-    starts = np.append(0, np.cumsum(np.arange(40) % 12))  # some rows have no cells, or too few
+    starts = np.append(0, np.cumsum([*range(12)] * 3 + [64, 150]))  # rows with no cells, too few, and many
     column = rng.integers(15, size=starts[-1], dtype=np.int32)
     weight, target = rng.random(starts[-1]), rng.normal(size=starts[-1])
     design, centre, root = rng.random((15, 6)), rng.normal(size=6), ridge * rng.normal(size=(9, 6))
