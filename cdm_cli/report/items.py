@@ -6,16 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cdm_cli.evaluation.item_checks import FEWEST_ANSWERS
 from cdm_cli.report.results import Results
 from cdm_cli.report.words import number, percent, some
 
 MOST_ITEMS = 300
 MOST_CONCERNS = 12
+ALMOST_NOBODY = 0.05
+LITTLE_AGREEMENT = 0.1
 LITTLE_CONTRAST = 0.9  # slip plus guess; at 1, knowing the skills makes no difference
 
 CONCERNS = {
     "reversed": "Weaker examinees did better than stronger ones. Check the answer key.",
     "misfit": "The answers do not follow the model. Check the wording, the marking and the skills listed.",
+    "hard": "Almost nobody won marks. Check the answer key, and whether this was taught.",
+    "unrelated": "Stronger examinees did hardly better than weaker ones. Check the wording.",
     "blunt": "Having the listed skills hardly changes the score. Check that they are the right ones.",
     "constant": "Everyone got the same score, which tells nothing about skills.",
     "unanswered": "Nobody answered.",
@@ -46,8 +51,9 @@ class ItemSection:
 def item_section(results: Results) -> ItemSection:
     items = results.items.assign(concern=_concerns(results.items))
     columns = {name: each for name, each in COLUMNS.items() if name in items and items[name].notna().any()}
-    # Where there are too many: those of concern, and then the most answered.
-    shown = np.sort(np.lexsort((-items["n_answers"], items["concern"] == ""))[:MOST_ITEMS])
+    # Where there are too many: those that may be faulty, and then the most answered.
+    sound = items["concern"].isin(["", "constant", "unanswered"])
+    shown = np.sort(np.lexsort((-items["n_answers"], sound))[:MOST_ITEMS])
     rows = [
         row | {"skills": some(results.skills_of(item), 4)}
         for item, row in zip(shown, items.iloc[shown].to_dict("records"), strict=True)
@@ -62,8 +68,15 @@ def item_section(results: Results) -> ItemSection:
 
 
 def _concerns(items: pd.DataFrame) -> pd.Series:
-    if "slip" not in items or "guess" not in items:
-        return items["flag"]
-    return items["flag"].mask(
-        (items["flag"] == "") & (items["slip"] + items["guess"] >= LITTLE_CONTRAST), "blunt"
-    )
+    """The run's own flag or, failing that, one of the milder doubts."""
+    items = items.reindex(columns=items.columns.union(["slip", "guess", "rest_correlation"]))
+    judged = items["n_answers"] >= FEWEST_ANSWERS
+    doubts = {
+        "hard": items["mean_score"] <= ALMOST_NOBODY,
+        # Even the top of the correlation's 90% interval is low.
+        "unrelated": items["rest_correlation"] + 1.645 / np.sqrt(items["n_answers"]) < LITTLE_AGREEMENT,
+        # With partial credit, slip and guess may speak of full marks alone.
+        "blunt": (items["type"] == "objective") & (items["slip"] + items["guess"] >= LITTLE_CONTRAST),
+    }
+    doubt = np.select([judged & each for each in doubts.values()], list(doubts), "")
+    return items["flag"].where(items["flag"] != "", doubt)

@@ -11,6 +11,7 @@ from cdm_cli.report.words import counted, percent
 MOST_ITEMS_BEHIND = 6
 MOST_ITEMS_ALONE = 10  # for an exam without skills
 SMALL_CLASS = 100
+FEW_ANSWERS = 10  # a skill with fewer, where the class could give more, is ranked after the others
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Loss:
     skill: int | None = None
     items: tuple["Loss", ...] = ()  # those that cost the most
     n_items: int = 0
+    few_answers: bool = False
 
 
 def losses(results: Results) -> list[Loss]:
@@ -27,19 +29,24 @@ def losses(results: Results) -> list[Loss]:
     exam = results.exam
     offered = exam.answers_per_item * exam.max_score
     item_lost = 1 - exam.item_means()
-    worst_first = np.argsort(-item_lost, kind="stable")  # NaN goes last
+    # Chosen by how many examinees they cost, or a bank's barely answered items would crowd out the rest.
+    worst_first = np.argsort(-item_lost * exam.answers_per_item, kind="stable")  # NaN goes last
+    enough = min(FEW_ANSWERS, np.count_nonzero(exam.answers_per_examinee) / 2)
 
     def by_item(items: np.ndarray) -> tuple[Loss, ...]:
-        return tuple(Loss(exam.items[item], item_lost[item]) for item in items)
+        items = items[np.argsort(-item_lost[items], kind="stable")]
+        return tuple(Loss(exam.items[item], float(item_lost[item])) for item in items)
 
     def by_skill(skill: int) -> Loss:
         items = worst_first[exam.q_matrix[worst_first, skill]]
         lost = np.nansum(item_lost[items] * offered[items]) / (offered[items].sum() or np.nan)
-        return Loss(exam.skills[skill], lost, skill, by_item(items[:MOST_ITEMS_BEHIND]), len(items))
+        behind, few_answers = by_item(items[:MOST_ITEMS_BEHIND]), exam.answers_per_item[items].sum() < enough
+        return Loss(exam.skills[skill], lost, skill, behind, len(items), bool(few_answers))
 
     if not len(results.measured):
         return list(by_item(worst_first[:MOST_ITEMS_ALONE]))
-    return sorted(map(by_skill, results.measured.tolist()), key=lambda each: np.nan_to_num(-each.lost, nan=1))
+    skills = map(by_skill, results.measured.tolist())
+    return sorted(skills, key=lambda each: (each.few_answers, np.nan_to_num(-each.lost, nan=1)))
 
 
 def alerts(results: Results, background: Background) -> Iterator[str]:
@@ -102,7 +109,7 @@ def about_the_data(results: Results, background: Background) -> Iterator[str]:
             f"{percent(held_out / (held_out + exam.n_answers))} of the answers were set aside to test the "
             "model, and are not counted here. Train with train_ratio=1 to use them all."
         )
-    if absent := np.count_nonzero(exam.answers_per_examinee == 0):
+    if absent := int((exam.answers_per_examinee == 0).sum()):
         yield f"No answers from {counted(absent, 'examinee')}: shown as “no evidence”, and in no average."
     if (size := record.get("training", record)["n_examinees"]) < SMALL_CLASS:
         yield f"With only {counted(size, 'examinee')} to learn from, the figures for single items are rough."

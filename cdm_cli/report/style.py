@@ -43,7 +43,7 @@ def figure(
 
 
 def _settings() -> dict[str, Any]:
-    from matplotlib import cycler
+    from cycler import cycler
     from matplotlib.font_manager import get_font_names
 
     installed = get_font_names()

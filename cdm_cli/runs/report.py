@@ -108,6 +108,8 @@ def _background(run: SavedRun) -> Background:
 
     observed, predicted = scores.T
     settings = _without_folders(run.config)
+    if settings["data"]["scores"]:
+        del settings["data"]["name"]  # the default set, which a user's file replaces
     return Background(run.record, settings, metrics, observed, predicted, named("trace/"), named("history/"))
 
 
