@@ -4,7 +4,8 @@ from rich import box
 from rich.table import Table
 
 from cdm_cli.cli.console import stdout
-from cdm_cli.data.catalogue import DEMO, Dataset, download, find_dataset, load_dataset, published_datasets
+from cdm_cli.data import catalogue
+from cdm_cli.data.catalogue import DEMO, Dataset, download, find_dataset, load_dataset
 from cdm_cli.errors import InputError
 
 
@@ -19,7 +20,7 @@ def list_datasets() -> None:
     sizes = (demo.n_examinees, demo.n_items, demo.n_skills)
     table.add_row(DEMO, "Simulated exam", *(f"{size:,}" for size in sizes), "yes")
     faults: list[str] = []
-    for dataset in published_datasets().values():
+    for dataset in catalogue.published_datasets().values():
         sizes = (dataset.examinees, dataset.items, dataset.skills)
         table.add_row(dataset.name, dataset.title, *(f"{size:,}" for size in sizes), _state(dataset, faults))
     stdout.print(table)

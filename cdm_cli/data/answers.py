@@ -28,7 +28,7 @@ def to_exam(entries: Entries, scores: Scores, settings: DataSettings) -> Exam:
     if settings.blank == "zero":
         counts = ~declared & present[entries.examinee]
         score = np.nan_to_num(score)
-    chosen = _one_attempt(entries, np.flatnonzero(counts), keys, score, settings)
+    chosen = _one_attempt(entries, np.flatnonzero(counts).astype(np.int32), keys, score, settings)
     keys, score = keys[chosen], score[chosen]
     if settings.blank == "zero":
         keys, score = _fill_with_zeros(entries, keys, score, present, excused)
@@ -57,7 +57,7 @@ def _one_attempt(
         answers = answers[::-1]
     elif settings.attempts == "best":
         answers = answers[np.argsort(-score[answers], kind="stable")]
-    answers = answers[np.argsort(keys[answers], kind="stable")]
+    answers = answers[np.argsort(keys[answers], kind="stable" if settings.attempts else None)]
     again = np.diff(keys[answers], prepend=-1) == 0
     if not again.any():
         return answers
@@ -68,7 +68,8 @@ def _one_attempt(
             f"examinee {quoted(entries.examinees[entries.examinee[answers[at]]])}, "
             f"item {quoted(entries.q_matrix.items[entries.item[answers[at]]])}: "
             + " and ".join(
-                table.where(cell // table.n_columns) for cell in entries.cell[answers[at - 1 : at + 1]]
+                table.where(cell // table.n_columns)
+                for cell in sorted(entries.cell[answers[at - 1 : at + 1]])
             )
             for at in np.flatnonzero(again)
         )

@@ -105,7 +105,7 @@ def load_dataset(name: str) -> "Reading":
 
 
 def download(dataset: Dataset) -> Path:
-    """Fetch into the cache whatever is not there whole. A file gets its name only once its checksum is right."""
+    """Fetch whatever the cache lacks. A file gets its name only once its checksum is right."""
     import pooch
 
     pooch.get_logger().setLevel(logging.WARNING)
@@ -130,7 +130,7 @@ def download(dataset: Dataset) -> Path:
 def _cause(error: Exception) -> str:
     import requests
 
-    if isinstance(error, requests.HTTPError):
+    if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}"
     if isinstance(error, requests.ConnectionError | requests.Timeout):
         return "no connection to the server"

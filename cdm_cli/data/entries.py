@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from cdm_cli.data.messages import quoted
 from cdm_cli.data.q_matrix import QMatrix
-from cdm_cli.data.table import Table
+from cdm_cli.data.table import Position, Table
 from cdm_cli.exam import Floats, Indices, Mask
 
 
@@ -27,7 +27,7 @@ class Entries:
     def codes(self) -> Indices:
         return self.table.codes.ravel()[self.cell]
 
-    def describe(self, entry: int) -> str:
+    def describe(self, entry: Position) -> str:
         row, column = divmod(int(self.cell[entry]), self.table.n_columns)
         return (
             f"{self.table.where(row)}, column {self.table.letter(column)}, "

@@ -38,7 +38,7 @@ def read_table(path: Path, settings: DataSettings, role: Role = "scores") -> Tab
     )
     require(
         table.n_columns > 1 or len(re.findall(r"[,;\t]", table.text(table.n_rows - 1, 0))) < 2,
-        f"{path} has each row in a single cell. In a spreadsheet, split them with Text to Columns and save it.",
+        f"{path} has each row in a single cell. Split them with a spreadsheet's Text to Columns.",
     )
     return table
 
@@ -82,13 +82,15 @@ def _read_text(name: str, text: io.TextIOWrapper, settings: DataSettings) -> Tab
 
 
 def _detect_separator(lines: list[str]) -> str:
-    import clevercsv
-
     lines = [line.rstrip("\r\n")[:_SAMPLE_CHARACTERS].replace("\0", "") for line in lines if line.strip()]
     # Names are full of spaces, so they are offered only where nothing else runs through the lines.
     usual = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in lines) > len(lines)]
     offered = usual or list(_SEPARATORS)
-    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=offered) if lines else None
+    if len(offered) == 1 or not lines:
+        return offered[0]
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=offered)
     return dialect.delimiter if dialect and dialect.delimiter in offered else offered[0]
 
 

@@ -32,14 +32,14 @@ def declared_id_columns(table: Table, header: list[str], settings: DataSettings)
         require(
             len(found) == 1,
             f"data.id_column={quoted(wanted)} must name one column of {table.name}, by header or by number "
-            f"from 1. It has {table.n_columns}: {listed([text for text in header if text], 20) or 'no header'}.",
+            f"from 1. It has {listed(list(filter(None, header)), 20) or 'no header'}.",
         )
         columns += found
     return columns
 
 
 def find_id_columns(table: Table, header: list[str], rows: np.ndarray, spare: list[int]) -> list[int]:
-    """Among the columns that hold no item: the best by its header, or else the only candidate. Perhaps none."""
+    """Among the columns that hold no item: the best by its header, or else the only candidate, if any."""
     filled = {c: np.mean([text not in _NO_NAME for text in table.column(rows, c)]) for c in spare}
     folded = {c: fold(header[c]) for c in spare if filled[c] > 0}
     if "starttime" in folded.values():  # Microsoft Forms, whose ID only counts the responses
@@ -78,7 +78,7 @@ def _could_identify(table: Table, header: str, rows: np.ndarray, column: int) ->
 
 
 def numbers_identify(table: Table, rows: np.ndarray, column: int) -> bool:
-    """Whether a column of numbers can only be identifiers: no item's marks count up, or look like 007 or 20417."""
+    """Whether numbers can only be identifiers: no item's marks count up, or look like 007 or 20417."""
     texts = table.column(rows, column)
     if not all(text.isdecimal() for text in texts):
         return False
@@ -104,7 +104,7 @@ def _only(table: Table, header: list[str], options: list[list[int]]) -> list[int
 
 
 def read_examinees(table: Table, rows: np.ndarray, columns: list[int]) -> tuple[Indices, list[str]]:
-    """Each row's examinee, and their identifiers in order of appearance. Several columns are joined by spaces."""
+    """Each row's examinee, and the identifiers in order of appearance. Spaces join several columns."""
     if len(columns) == 1:
         examinee, names = table.distinct(rows, columns[0])
     else:

@@ -36,7 +36,7 @@ def find_item_columns(
     if q_matrix is None or not q_matrix.named:
         if q_matrix:
             _require_right_way_round(table, header, rows, q_matrix)
-        return _by_position(table, names, _score_columns(table, names, rows, ids), q_matrix)
+        return _by_position(table, len(rows), names, _score_columns(table, names, rows, ids), q_matrix)
     columns_of = _match(table, names, q_matrix)
     if (
         counts_up(q_matrix.items)
@@ -53,7 +53,7 @@ def find_item_columns(
         if len(columns) == len(q_matrix.items) and (
             numbers == sorted(numbers) or len(set(numbers)) < len(columns)
         ):
-            return _by_position(table, names, columns, q_matrix)
+            return _by_position(table, len(rows), names, columns, q_matrix)
     lacking = [item for position, item in enumerate(q_matrix.items) if position not in columns_of]
     if not columns_of or (lacking and not q_matrix.trained):
         raise _lacking_items(table, header, rows, q_matrix, lacking, set(columns_of.values()))
@@ -109,7 +109,7 @@ def _require_right_way_round(table: Table, header: list[str], rows: np.ndarray, 
 
 
 def _score_columns(table: Table, names: list[str], rows: np.ndarray, ids: list[int] | None) -> list[int]:
-    """With no list of items to go by: the columns of numbers that are no identifier, total or other detail."""
+    """With no list of items to go by: the columns of numbers that are no identifier, total or the like."""
     kinds = table.kinds(rows)
     n_texts, n_truths = (kinds == Kind.TEXT).sum(axis=0), (kinds == Kind.TRUTH).sum(axis=0)
     n_numbers = (kinds >= Kind.NUMBER).sum(axis=0) - n_truths
@@ -138,7 +138,9 @@ def _is_detail(name: str, column: int, n_columns: int) -> bool:
     return words.names_a_detail(name) and not (n_columns == 2 and column == 1 and name)
 
 
-def _by_position(table: Table, names: list[str], columns: list[int], q_matrix: QMatrix | None) -> ItemColumns:
+def _by_position(
+    table: Table, n_rows: int, names: list[str], columns: list[int], q_matrix: QMatrix | None
+) -> ItemColumns:
     headers = [names[column] for column in columns]
     split = [split_maximum(header) for header in headers]
     stems = Counter(stem for stem, _ in split)  # in Q2 (1), Q2 (2) the numbers are parts, not maxima
@@ -156,11 +158,11 @@ def _by_position(table: Table, names: list[str], columns: list[int], q_matrix: Q
         return ItemColumns(QMatrix.unknown(items), columns, positions, maxima)
     require(
         len(items) == len(q_matrix.items),
-        f"{table.name} is {table.n_rows - 1} x {len(items)} (examinees by items: {listed(items)}), but "
+        f"{table.name} is {n_rows} x {len(items)} (examinees by items: {listed(items)}), but "
         f"{q_matrix.name} is {q_matrix.shape}, and is matched by position. Give it a row for each item, "
         "or a first column that names them.",
     )
-    note = f"The Q-matrix does not name these items, so its rows were taken to be {listed(items)}, in that order."
+    note = f"The Q-matrix was matched by position, to {listed(items)}."
     return ItemColumns(
         q_matrix if q_matrix.trained else replace(q_matrix, items=items), columns, positions, maxima, [note]
     )
@@ -183,12 +185,13 @@ def _without_header(
         return ItemColumns(
             QMatrix.unknown(numbered(len(columns))), columns, list(range(len(columns))), maxima
         )
-    shapes = f"{table.name} is {len(rows)} x {len(columns)} with no header, and {q_matrix.name} is {q_matrix.shape}"
+    shapes = f"{table.name} is {len(rows)} x {len(columns)} with no header, and "
+    shapes += f"{q_matrix.name} is {q_matrix.shape}"
     turned = "It seems to have a row for each item: turn it. " if len(rows) == len(q_matrix.items) else ""
     require(
         len(columns) == len(q_matrix.items),
-        f"{shapes}, so they do not fit. {turned}The scores need a row for each examinee and a column for each "
-        "item. Add a header with the items' names, or name a column of identifiers with data.id_column.",
+        f"{shapes}, so they do not fit. {turned}The scores need a row for each examinee and a column "
+        "for each item. Add a header with the items' names, or name the identifiers with data.id_column.",
     )
     require(
         len(rows) != len(columns) or len(rows) == 1 or ids,

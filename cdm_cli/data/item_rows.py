@@ -7,7 +7,7 @@ import numpy as np
 
 from cdm_cli.data import words
 from cdm_cli.data.messages import quoted, refusal
-from cdm_cli.data.table import Table
+from cdm_cli.data.table import Position, Table
 from cdm_cli.data.values import Kind, to_number
 from cdm_cli.exam import Floats, Indices
 
@@ -21,7 +21,7 @@ class ItemRows:
     item: Indices  # [row]
     items: list[str]
 
-    def describe(self, at: int) -> str:
+    def describe(self, at: Position) -> str:
         return f"{self.table.where(self.rows[at])}, item {quoted(self.items[self.item[at]])}"
 
     def types(self, column: int) -> Floats:

@@ -13,7 +13,7 @@ from cdm_cli.exam import Mask
 
 
 def header_of(table: Table, header_row: int, rows: np.ndarray) -> list[str]:
-    """The header, lined up with the rows. A row that runs past it has had its cells shifted, and is refused."""
+    """The header, lined up with the rows. A row that runs past it has shifted cells, and is refused."""
     header, length = table.row(header_row), table.lengths[header_row]
     if length == table.n_columns - 1 and len(rows) and (table.lengths[rows] == length + 1).all():
         names = table.column(rows, 0)  # R's write.table gives its row names no heading
@@ -26,13 +26,13 @@ def header_of(table: Table, header_row: int, rows: np.ndarray) -> list[str]:
             f"{table.name} has rows with more cells than the header's {length}",
             (f"{table.describe(row)} has {table.lengths[row]}" for row in longer),
             len(longer),
-            "Put text and decimals that hold the separator in quotation marks, or give every column a heading.",
+            "Put cells that hold the separator in quotation marks, or give every column a heading.",
         )
     return header
 
 
 def require_whole_rows(table: Table, rows: np.ndarray, last_column: int) -> None:
-    """A short row has lost a cell, anywhere in it, unless the file drops the empty cells that end its rows."""
+    """A short row has lost a cell, anywhere in it, unless the file drops the empty ends of its rows."""
     lengths = table.lengths[rows]
     short = rows[(lengths <= last_column) & (lengths > 1)]
     if not len(short):

@@ -153,7 +153,7 @@ def _answer_rows(
 
 
 def _with_names(table: Table, q_matrix: QMatrix | None, labels: list[str], notes: list[str]) -> QMatrix:
-    """The exam's items. A long table has no order of its own, so a bare Q-matrix needs one that is beyond doubt."""
+    """The exam's items. To meet a bare Q-matrix, those of a long table need an order beyond doubt."""
     if q_matrix and q_matrix.named:
         return q_matrix
     spellings = {key(text): text for text in reversed(labels) if not words.names_a_statistic(text)}
@@ -185,8 +185,8 @@ def _match_labels(table: Table, q_matrix: QMatrix, labels: list[str], notes: lis
     strange = [text for text in unknown if not words.names_a_statistic(text)]
     if len(unknown) == len(labels) or (strange and unseen and not q_matrix.trained):
         raise InputError(
-            f"{table.name} has answers to {listed(unknown)}, which {q_matrix.name} does not list, and none to "
-            f"{listed(unseen)}, which it does. Give each item the same name in both."
+            f"{table.name} has answers to {listed(unknown)}, which {q_matrix.name} does not list, "
+            f"and none to {listed(unseen)}, which it does. Give each item the same name in both."
         )
     if unknown:
         notes.append(

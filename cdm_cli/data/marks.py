@@ -53,7 +53,7 @@ def read_scores(entries: Entries, settings: DataSettings) -> Scores:
         raise refusal(
             f"{entries.table.name} has partial credit on items that {entries.q_matrix.name} calls objective",
             (
-                f"{entries.describe(at)} is neither 0 nor {1 if is_share[at] else max_score[entries.item[at]]:g}"
+                f"{entries.describe(at)} is neither 0 nor the full {max_score[entries.item[at]]:g}"
                 for at in partial
             ),
             len(partial),
@@ -149,12 +149,12 @@ def _complete_maxima(entries: Entries, given: Floats, marks: Floats, settings: D
         return np.where(unknown, settings.max_score, given)
     if highest.max() <= 1 + _ROUNDING:
         return np.where(unknown, 1.0, given)
-    above_one = [items[i] for i in np.flatnonzero(unknown & (highest > 1))]
+    if len(names) > 30:  # those that are certainly not out of 1 come first
+        names = [items[i] for i in np.argsort(highest <= 1, kind="stable") if unknown[i]]
     raise UnknownMaxima(
         f"No maximum is given for {counted(len(names), 'item')} of {entries.table.name}: "
-        f"{listed(names if len(names) <= 30 else list(dict.fromkeys(above_one + names)), 30)}. It is never guessed, as nobody "
-        "may have reached it. Add a max_score column to the Q-matrix, or set data.max_score to a number "
-        f"or to observed. {_DECLARE}",
+        f"{listed(names, 30)}. It is never guessed, as nobody may have reached it. Give it under max_score "
+        "in the Q-matrix, or set data.max_score to a number or to observed.",
         items,
         given,
     )

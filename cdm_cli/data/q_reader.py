@@ -79,10 +79,10 @@ def _has_headings(table: Table, tick: Floats, row: int) -> bool:
         return True
     names = np.isnan(tick[row]) & (table.kinds([row])[0] == Kind.TEXT)
     if ticked.any() and names[ticked].sum() * 2 >= ticked.sum() + (len(filled) == 1):
-        return not (tick[row] == 1).any() or names[ticked].mean() > 0.5
+        return bool(not (tick[row] == 1).any() or names[ticked].mean() > 0.5)
     # Skills that are only numbered, as pandas writes them.
     numbers = [text for text in filled if text.isdecimal()]
-    has_corner = not cells[0] and np.isnan(tick[1:, 0]).any()
+    has_corner = not cells[0] and not only_ticks(tick[1:, 0])
     return row == 0 and counts_up(numbers) and (len(numbers) > 2 or has_corner) and only_ticks(tick[1:, -1])
 
 

@@ -28,7 +28,9 @@ def read_exam(scores: Path, q_matrix: Path | None = None, settings: DataSettings
     scores = Path(scores).expanduser()
     sources = find_sources(scores)
     q_path = Path(q_matrix).expanduser() if q_matrix else sources.q_matrix
-    settings = replace(settings or DataSettings(), scores=str(scores), q_matrix=q_path and str(q_path))
+    settings = replace(
+        settings or DataSettings(), scores=str(scores), q_matrix=str(q_path) if q_path else None
+    )
     return _read(sources, open_q_matrix(q_path, settings) if q_path else None, settings)
 
 
@@ -51,7 +53,7 @@ def _read(sources: Sources, q_matrix: QMatrix | None, settings: DataSettings) ->
     files = [f"Scores: {', '.join(part.name for part in tables)} ({table.form}; {entries.layout})"]
     if q_matrix.form:
         files.append(f"Q-matrix: {q_matrix.name} ({q_matrix.form})")
-    unused = [skill for skill, used in zip(exam.skills, exam.q_matrix.any(axis=0), strict=True) if not used]
+    unused = [skill for k, skill in enumerate(exam.skills) if not exam.q_matrix[:, k].any()]
     if unused and not q_matrix.trained:
         notes.append(f"Not measured, as no item needs it: {listed(unused)}.")
     return Reading(exam, (*notes, *q_matrix.notes), tuple(files))

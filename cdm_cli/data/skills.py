@@ -120,8 +120,9 @@ def ticked_skills(
         count += len(faulty)
     if wrong:
         faults = (
-            f"{described.describe(at)}, skill {quoted(skills[k])}: {quoted(table.text(rows[at], columns[k]))} "
-            + ("is neither 0 nor 1" if unclear else "differs from the item's earlier row")
+            f"{described.describe(at)}, skill {quoted(skills[k])}: "
+            + quoted(table.text(rows[at], columns[k]))
+            + (" is neither 0 nor 1" if unclear else " differs from the item's earlier row")
             for at, k, unclear in sorted(wrong)
         )
         remedy = (

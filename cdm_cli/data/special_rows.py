@@ -18,7 +18,7 @@ from cdm_cli.data.words import fold
 from cdm_cli.errors import require
 from cdm_cli.exam import Floats, Mask
 
-Statistic = Callable[..., Floats]
+Statistic = Callable[..., Floats | np.floating]
 
 _SPREADS: list[Statistic] = [np.nanstd, partial(np.nanstd, ddof=1)]
 # Labels that the row's numbers must bear out; "" is a row without any label.

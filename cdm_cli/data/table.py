@@ -3,10 +3,9 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import Self
 
 import numpy as np
@@ -21,16 +20,17 @@ from cdm_cli.exam import Floats, Indices
 
 TOP_ROWS = 60  # how far down a header is looked for
 _ROWS_AT_ONCE = 500  # small batches die young, which keeps the garbage collector idle
-_REMEMBERED_TEXTS = 2_000_000
+_TEXTS_AT_ONCE = 1_000_000
 _PADDING = " \t\r\n\0\x0b\x0c\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how some exports keep 007 from becoming 7
 
+Position = int | np.integer
 Positions = Sequence[int] | np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """The rows that hold anything. Cells are positions in `texts`, so that each distinct text is parsed once."""
+    """The rows that hold anything. Cells are positions in `texts`, so each text is parsed once."""
 
     name: str  # the file, as messages call it
     form: str  # how it was decoded, for `cdm check`
@@ -53,10 +53,10 @@ class Table:
     def n_columns(self) -> int:
         return self.codes.shape[1]
 
-    def row(self, row: int) -> list[str]:
+    def row(self, row: Position) -> list[str]:
         return self.texts[self.codes[row]].tolist()
 
-    def text(self, row: int, column: int) -> str:
+    def text(self, row: Position, column: Position) -> str:
         return self.texts[self.codes[row, column]]
 
     def column(self, rows: Positions, column: int) -> list[str]:
@@ -151,21 +151,37 @@ def stack(name: str, tables: list[Table]) -> Table:
 
 
 def _encode(name: str, rows: Iterable[Sequence[str]]) -> tuple[np.ndarray, Indices, Indices]:
-    """The cleaned texts, every cell's position among them, and each row's length."""
-    texts = [""]
-    positions: dict[str, int] = defaultdict(count(1).__next__)
+    """The cleaned texts, every cell's position among them, and each row's length.
+
+    Each batch is coded by itself, within the processor's cache, and batches are merged now and then.
+    """
+    texts = np.array([""], object)
     cells, lengths, total = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)], 0
-    rows = iter(rows)
+    pending: list[tuple[np.ndarray, np.ndarray]] = []
+    n_pending, rows = 0, iter(rows)
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
         lengths.append(np.fromiter(map(len, batch), np.int32, len(batch)))
-        cells.append(np.fromiter(map(positions.__getitem__, chain.from_iterable(batch)), np.int32))
-        total += len(cells[-1])
+        positions, distinct = pd.factorize(np.fromiter(chain.from_iterable(batch), object))
+        pending.append((positions.astype(np.int32), distinct))
+        total, n_pending = total + len(positions), n_pending + len(distinct)
         within_limit(name, total, "cells")
-        if len(positions) > _REMEMBERED_TEXTS:  # real-valued scores seldom repeat; so `texts` may repeat
-            texts += map(_clean, positions)
-            positions.clear()
-    texts += map(_clean, positions)
-    return np.array(texts, object), np.concatenate(cells), np.concatenate(lengths)
+        if n_pending > max(_TEXTS_AT_ONCE, len(texts)):
+            texts, n_pending = _merge(texts, pending, cells), 0
+    texts = _merge(texts, pending, cells)
+    return np.fromiter(map(_clean, texts), object), np.concatenate(cells), np.concatenate(lengths)
+
+
+def _merge(
+    texts: np.ndarray, pending: list[tuple[np.ndarray, np.ndarray]], cells: list[Indices]
+) -> np.ndarray:
+    """Moves the pending batches to `cells`. The texts so far keep their positions, and new ones follow."""
+    merged, grown = pd.factorize(np.concatenate([texts, *(distinct for _, distinct in pending)]))
+    merged, start = merged.astype(np.int32), len(texts)
+    for positions, distinct in pending:
+        cells.append(merged[start + positions])
+        start += len(distinct)
+    pending.clear()
+    return grown
 
 
 def _clean(text: str) -> str:

@@ -77,7 +77,7 @@ def read_wide(table: Table, q_matrix: QMatrix | None, settings: DataSettings) ->
 
 
 def _number_examinees(table: Table, rows: np.ndarray, header_row: int | None) -> tuple[Indices, list[str]]:
-    """Without identifiers, a row of empty cells among the others is an absent examinee, and keeps its number."""
+    """Without identifiers, an empty row among the others is an absent examinee, and keeps its number."""
     numbers = table.row_numbers[rows]
     top = table.row_numbers[rows[0] - 1] if header_row is not None else numbers[0]
     absent = table.empty_rows[(table.empty_rows > top) & (table.empty_rows < numbers[-1])]
@@ -98,6 +98,6 @@ def _require_attempts(
                 for j in repeated
             ),
             len(repeated),
-            "If these are attempts by one person, set data.attempts=first, last or best. If they are different "
-            "people, give each their own identifier, or choose another column with data.id_column.",
+            "If these are attempts by one person, set data.attempts=first, last or best. If they are "
+            "different people, give each their own identifier, or choose another column with data.id_column.",
         )

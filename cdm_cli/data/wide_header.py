@@ -51,14 +51,13 @@ def _by_look(table: Table, q_matrix: QMatrix | None, settings: DataSettings) -> 
         if wide_enough and (has_id or n_texts > n_numbers or _numbers_items(table, row, sample, q_matrix)):
             if (len(filled), has_id) >= best_fit and not (best_fit[1] and len(filled) == best_fit[0]):
                 best, best_fit = row, (len(filled), has_id)
-        elif n_numbers * 2 >= scored.sum() and len(filled) > 1 - (best is None) and not labelled[row]:
-            if n_numbers > 1 or (table.lengths[row] == table.n_columns and best is not None):
-                break
+        elif n_numbers * 2 >= scored.sum() and (n_numbers > 1 or best is not None) and not labelled[row]:
+            break
     return best
 
 
 def _numbers_items(table: Table, row: int, sample: np.ndarray, q_matrix: QMatrix | None) -> bool:
-    """Whether a row of numbers is a header: it counts up or lists the items, and cannot be somebody's marks."""
+    """Whether a row of numbers is a header: it counts up or lists the items, and is nobody's marks."""
     columns = np.flatnonzero(table.has_numbers([row])[0])
     texts = [table.text(row, column) for column in columns]
     lists_items = (

@@ -14,7 +14,20 @@ from cdm_cli.errors import InputError
 from cdm_cli.exam import Exam
 from tests.data.exams import INPUTS, answers, items
 
-NAMES = ["007", "NA", "1e3", "Zoë", "O'Neil", "Lee, Ann", 'Bo "B" Li', "=1+1", "a;b", "José García", "3.0", "null"]
+NAMES = [
+    "007",
+    "NA",
+    "1e3",
+    "Zoë",
+    "O'Neil",
+    "Lee, Ann",
+    'Bo "B" Li',
+    "=1+1",
+    "a;b",
+    "José García",
+    "3.0",
+    "null",
+]
 SKILLS = ["Fractions", "Équations", "Data handling", "Area & volume", "Proof", "3D shapes"]
 ITEM_NAMES = ["Q{}", "Item {}", "{}", "{}a", "Aufgabe {}", "1.{}"]
 MAXIMA_IN_HEADERS = ["{} ({:g} pts)", "{} /{:.2f}", "{} (max {:g})", "{} [{:g}]"]
@@ -63,7 +76,10 @@ def score_rows(exam, rng, maxima_in):
     if rng.random() < 0.3:
         rows.append(["Class average", *np.nanmean(marks[:, order], axis=0).round(2)])
     if rng.random() < 0.3:
-        totals = ["Total", *(float(np.nansum([x for x in row if not isinstance(x, str)])) for row in rows[1:])]
+        totals = [
+            "Total",
+            *(float(np.nansum([x for x in row if not isinstance(x, str)])) for row in rows[1:]),
+        ]
         rows = [["7B" if at else "Class", *row, totals[at]] for at, row in enumerate(rows)]
     return rows
 
@@ -97,7 +113,9 @@ def write(rows, rng, path):
         delimiter=separator,
         lineterminator=pick(rng, ["\n", "\r\n"]),
         quoting=pick(rng, [csv.QUOTE_MINIMAL, csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    ).writerows([x if isinstance(x, str) else number.format(x).replace(".", mark) for x in row] for row in rows)
+    ).writerows(
+        [x if isinstance(x, str) else number.format(x).replace(".", mark) for x in row] for row in rows
+    )
     path.write_bytes(text.getvalue().encode(pick(rng, ["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
     return path
 
@@ -118,9 +136,15 @@ def damaged_sample(seed, folder):
     content = bytearray(source.read_bytes())
     for _ in range(rng.integers(1, 6)):
         at = rng.integers(len(content) + 1) // pick(rng, [1, 1, 10])
-        content[at : at + pick(rng, [0, 1, 5, 40, 5000])] = pick(rng, [b"", b",", b'"', b"\n", b";", b"x", b"9", b" "])
+        content[at : at + pick(rng, [0, 1, 5, 40, 5000])] = pick(
+            rng, [b"", b",", b'"', b"\n", b";", b"x", b"9", b" "]
+        )
     (path := folder / "damaged").write_bytes(content)
-    pair = (INPUTS / "scores.csv", path) if source.name[0] == "q" else (path, pick(rng, [INPUTS / "q.csv", None]))
+    pair = (
+        (INPUTS / "scores.csv", path)
+        if source.name[0] == "q"
+        else (path, pick(rng, [INPUTS / "q.csv", None]))
+    )
     try:
         exam = read_exam(*pair, DataSettings(max_score=pick(rng, [None, "observed"]))).exam
     except InputError:

@@ -8,7 +8,9 @@ LONG = "examinee,item,score\n" + ROWS
 
 def with_column(heading, value):
     header, *rows = LONG.splitlines()
-    return "".join(f"{row},{heading if n < 0 else value(n, row)}\n" for n, row in enumerate([header, *rows], -1))
+    return "".join(
+        f"{row},{heading if n < 0 else value(n, row)}\n" for n, row in enumerate([header, *rows], -1)
+    )
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,10 @@ NUMBERED = [{"Skill 1"}, {"Skill 2"}, {"Skill 1", "Skill 2"}]
         ("item,Topic,Skills,Notes\nQ1,A,Add,\nQ2,A,Divide,hard\nQ3,A,Add|Divide,\n", NAMED),
         ("item,Taidot\nQ1,Add\nQ2,Divide\nQ3,Add; Divide\n", NAMED),
         ("item,skills\nQ1,1\nQ2,2\nQ3,1 2\n", [{"1"}, {"2"}, {"1", "2"}]),
-        ('item,skills\nQ1,"Ratio, rates"\nQ2,B\nQ3,"Ratio, rates; B"\n', [{"Ratio, rates"}, {"B"}, {"Ratio, rates", "B"}]),
+        (
+            'item,skills\nQ1,"Ratio, rates"\nQ2,B\nQ3,"Ratio, rates; B"\n',
+            [{"Ratio, rates"}, {"B"}, {"Ratio, rates", "B"}],
+        ),
         ("item,Points,Lines\nQ1,1,0\nQ2,0,1\nQ3,1,1\n", [{"Points"}, {"Lines"}, {"Points", "Lines"}]),
         ("item,Add\nQ1,1\nQ2,1\nQ3,1\n", [{"Add"}] * 3),
         ("item,Skill 1,Skill 2\nQ1,1,0\nQ2,0,1\nQ3,1,1\n", NUMBERED),

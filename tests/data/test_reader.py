@@ -167,7 +167,9 @@ class TestFolders:
             read_exam(tmp_path)
 
 
-@pytest.mark.parametrize(("examinees", "n_items", "skills"), [(1, 3, 2), (5, 1, 1), (5, 1500, 3), (9, 130, 123)])
+@pytest.mark.parametrize(
+    ("examinees", "n_items", "skills"), [(1, 3, 2), (5, 1, 1), (5, 1500, 3), (9, 130, 123)]
+)
 @pytest.mark.parametrize("bare", [False, True])
 def test_odd_shapes(read, examinees, n_items, skills, bare):
     scores = np.random.default_rng(0).integers(0, 2, (examinees, n_items))

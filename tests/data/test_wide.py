@@ -52,7 +52,8 @@ EXPORTS = {
         NAMES,
     ),
     "Blackboard": (
-        "Username,Q1 [Total Pts: 1 Score] |71,Q2 [Total Pts: 2 Score] |72,Q3 [Total Pts: 5 Score] |73\n" + BODY,
+        "Username,Q1 [Total Pts: 1 Score] |71,Q2 [Total Pts: 2 Score] |72,Q3 [Total Pts: 5 Score] |73\n"
+        + BODY,
         NAMES,
     ),
     "maxima above the header": ("Out of,1,2,5\n" + SCORES, NAMES),
@@ -77,7 +78,10 @@ SPELLINGS = {
     "a separator at the end": (SCORES.replace("\n", ",\n"), NAMES),
     "old Mac line ends": (SCORES.replace("\n", "\r"), NAMES),
     "aligned": ("student  Q1 Q2  Q3\nAnn       1  2 3.5\nBo        0  -   5 \nCy        1  0   0\n", NAMES),
-    "statistics": (SCORES + "\nMean,0.67,1,2.83\nMin,0,0,0\nMax,1,2,5\nSum,2,2,8.5\nSD,0.58,1.41,2.57\n", NAMES),
+    "statistics": (
+        SCORES + "\nMean,0.67,1,2.83\nMin,0,0,0\nMax,1,2,5\nSum,2,2,8.5\nSD,0.58,1.41,2.57\n",
+        NAMES,
+    ),
     "an unlabelled sum": (SCORES + ",2,2,8.5\n", NAMES),
     "a remark at the foot": (SCORES + "\nPrinted on 1 May by the office\n", NAMES),
     "the header again": (SCORES.replace("Cy", "student,Q1,Q2,Q3\nCy"), NAMES),
@@ -190,7 +194,10 @@ def test_an_ambiguous_identifier_is_settled_by_id_column(read, refused, id_colum
         ("id,Q1,Q2,Q3 (4 pts)\na,1,2,3\n", ["Q3", "5 in", "4 in its header"]),
         (SCORES + "Points possible,1,2,6\n", ["Q3", "6 in row 5"]),
         ("1,2\n0,0\n1,0\n1,2\n", ["4 x 2", "3 x 2"]),
-        ("1,0,1,1\n2,0,2,0\n3,4,5,0\n".replace("\n2", "\n0").replace("\n3", "\n0"), ["3 x 4", "3 x 2", "turn"]),
+        (
+            "1,0,1,1\n2,0,2,0\n3,4,5,0\n".replace("\n2", "\n0").replace("\n3", "\n0"),
+            ["3 x 4", "3 x 2", "turn"],
+        ),
         ("1,2,3\n0,0,4\n1,0,5\n", ["3 x 3", "3 x 2", "either way round"]),
         ("item,Ann,Bo\nQ1,1,0\nQ2,2,0\nQ3,3,5\n", ["row for each item"]),
         ("id,Q1,Q2,Q3\na,,,\nb,-,-,-\n", ["no answers"]),
