@@ -19,7 +19,7 @@ class Loss:
     name: str
     lost: float  # share of the marks on offer in the answers given; NaN without any
     skill: int | None = None
-    items: tuple["Loss", ...] = ()  # those that cost the most
+    items: tuple["Loss", ...] = ()  # the hardest
     n_items: int = 0
     few_answers: bool = False
 
