@@ -59,7 +59,7 @@ class Exam:
             items=numbered(n_items),
             skills=numbered(q_matrix.shape[1], "Skill "),
             q_matrix=q_matrix.astype(bool),
-            subjective=((scores > 0) & (scores < 1)).any(axis=0) if subjective is None else subjective,
+            subjective=((scores > 0) & (scores < 1)).sum(axis=0) > 0 if subjective is None else subjective,
             max_score=np.ones(n_items) if max_score is None else np.asarray(max_score, float),
             examinee=examinee.astype(np.int32),
             item=item.astype(np.int32),
@@ -98,6 +98,11 @@ class Exam:
     def row_starts(self) -> NDArray[np.int64]:
         """Examinee j's answers are those from `row_starts[j]` up to `row_starts[j + 1]`."""
         return np.concatenate([[0], np.cumsum(self.answers_per_examinee)])
+
+    @cached_property
+    def measured(self) -> Mask:
+        """[skill]: whether any item needs it."""
+        return self.q_matrix.sum(axis=0) > 0
 
     def examinee_means(self) -> Floats:
         """Each examinee's mean score; NaN without answers."""

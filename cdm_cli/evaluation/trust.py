@@ -62,7 +62,7 @@ def inseparable_skills(exam: Exam) -> list[list[str]]:
 
 
 def _about_skills(exam: Exam, proficiency: Columns, skill_columns: Columns) -> Iterator[str]:
-    measured = exam.q_matrix.any(axis=0)
+    measured = exam.measured
     if "distinct" in skill_columns and measured.sum() > 1:
         distinct = list(compress(exam.skills, measured & skill_columns["distinct"]))
         others = list(compress(exam.skills, measured & ~skill_columns["distinct"]))

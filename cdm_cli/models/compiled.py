@@ -23,11 +23,12 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
     def compile_lazily(function: Callable[..., Any]) -> Any:
         compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-        users_choice = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(_cache_for(Path(inspect.getfile(function)).parent))
+        config: Any = numba.config
+        users_choice = config.CACHE_DIR
+        config.CACHE_DIR = str(_cache_for(Path(inspect.getfile(function)).parent))
         with suppress(RuntimeError):  # no folder is writable, so each run compiles afresh
             compiled.enable_caching()
-        numba.config.CACHE_DIR = users_choice
+        config.CACHE_DIR = users_choice
         return compiled
 
     return compile_lazily

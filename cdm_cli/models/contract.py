@@ -135,7 +135,7 @@ class Simulation:
 class Simulates(Protocol):
     @classmethod
     def simulate(cls, design: Exam, rng: np.random.Generator) -> Simulation:
-        """Make up believable items and examinees, and score the cells of `design`, whose scores are unused."""
+        """Make up believable items and examinees, and score the cells of `design` afresh."""
 
 
 @runtime_checkable

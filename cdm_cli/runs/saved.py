@@ -85,7 +85,8 @@ class SavedRun:
         """Every answer, the held-out ones included."""
         names = json.loads(self._exam_arrays["names"].tobytes())
         parts: dict[str, Any] = {key: tuple(names[key]) for key in _EXAM_NAMES}
-        return Exam(**parts, **{key: self._exam_arrays[key] for key in _EXAM_ARRAYS})
+        parts |= {key: self._exam_arrays[key] for key in _EXAM_ARRAYS}
+        return Exam(**parts)
 
     @property
     def held_out(self) -> Mask:

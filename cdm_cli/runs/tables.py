@@ -40,7 +40,7 @@ def slip_table(exam: Exam, slips: Slips) -> pd.DataFrame:
 
 def skill_grid(exam: Exam, columns: Columns) -> pd.DataFrame:
     """[examinee, skill] arrays as one row per examinee and skill, less the skills that no item measures."""
-    measured = np.flatnonzero(exam.q_matrix.any(axis=0))
+    measured = np.flatnonzero(exam.measured)
     identifiers = {
         "examinee": named(np.repeat(np.arange(exam.n_examinees), len(measured)), exam.examinees),
         "skill": named(np.tile(measured, exam.n_examinees), exam.skills),

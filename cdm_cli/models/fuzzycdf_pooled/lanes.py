@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from cdm_cli.models.compiled import kernel
 from cdm_cli.models.sampling.fast_math import INLINE
 
 WIDTH = 16
 Lanes = Any  # exists only inside kernels
+intrinsic: Any = extending.intrinsic  # its own annotation counts the typing context as an argument
 
 _INT = ir.IntType(32)
 _FLOATS, _INTS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(_INT, WIDTH)

@@ -57,7 +57,7 @@ class Layout(NamedTuple):
 
     @property
     def sections(self) -> list[int]:
-        """Where the item parameters, the gaps, the spreads, the means and the log spreads start, and the end."""
+        """Where the item parameters, gaps, spreads, means and log spreads start, and the end."""
         sizes = [self.priors.pooling.size, len(self.priors.gap_centres), len(self.skills.spread_index), 4, 4]
         return np.cumsum([self.skills.slot_starts[-1], *sizes]).tolist()
 
@@ -109,7 +109,7 @@ def lay_out(exam: Exam, marks: Marks, priors: Priors) -> Layout:
         Skills(
             slot_starts[1:].astype(np.int32),
             owners.astype(np.int32),
-            spread_index(exam.q_matrix[exam.answers_per_item > 0].any(axis=0)),
+            spread_index(exam.answers_per_item @ exam.q_matrix > 0),
             float(priors.skill_spread),
         ),
         ItemPriors(

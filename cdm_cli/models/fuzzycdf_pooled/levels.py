@@ -1,7 +1,7 @@
 """Posterior draws of one examinee's levels, given draws of the item parameters.
 
-Each draw of the items is a lane, and has a short Hamiltonian chain of its own. All examinees share one table of
-random numbers and none shares a lane, so nobody's result depends on anybody else.
+Each draw of the items is a lane, and has a short Hamiltonian chain of its own. All examinees share one table
+of random numbers and none shares a lane, so nobody's result depends on anybody else.
 """
 
 import math
@@ -63,7 +63,7 @@ class Scratch(NamedTuple):
 
 def scratch_for(bank: Bank) -> Scratch:
     rows, draws = len(bank.spread) + 1, bank.spread.shape[1]
-    return Scratch(*zeros((10, rows, draws)), zeros((3, draws)), np.zeros(rows, np.int32))
+    return Scratch._make([*zeros((10, rows, draws)), zeros((3, draws)), np.zeros(rows, np.int32)])
 
 
 def shared_noise(bank: Bank, seed: int) -> tuple[Singles, Singles]:
@@ -258,7 +258,7 @@ def sample_levels(
         _evaluate(bank, sheets, examinee, skills, scratch, np.bool_(True))
         step = 0.55
         for trajectory in range(BURN_IN + KEPT):
-            # Where the answers say less than usual, as a perfect score does, the longer trajectories are needed.
+            # Answers that say less than usual, as a perfect score does, need the longer trajectories.
             duration = 1.6 if trajectory % 2 else min(max(0.8 * math.sqrt(precision), 1.6), 4.5)
             steps = min(math.ceil(duration / step), 20)
             kick, drift = math.tan(step / 2), math.sin(step)

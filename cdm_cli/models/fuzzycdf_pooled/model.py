@@ -71,9 +71,11 @@ class PooledFuzzyCDF(Model):
         unbounded, log_gaps = np.split(spread_evenly(draws, DRAWS)[:, n_global:], [4 * exam.n_items], axis=1)
         items = natural_items(unbounded.reshape(DRAWS, 4, -1), log_gaps, exam.subjective, marks)
         n_items = exam.q_matrix[sample.answers_per_item > 0].sum(axis=0)
+        by_name = items._asdict() | {"spread": spread_evenly(spreads, DRAWS)}
         model = cls(
-            *(np.ascontiguousarray(each.T, np.float32) for each in (*items, spread_evenly(spreads, DRAWS))),
-            *marks,
+            **{name: np.ascontiguousarray(each.T, np.float32) for name, each in by_name.items()},
+            step_starts=marks.starts,
+            step_values=marks.values,
             tested=n_items > 0,
             reliability=np.full(n_skills, np.nan),
             distinct=((spreads > DISTINCT_SPREAD).mean(axis=(0, 1)) >= DISTINCT_CERTAINTY) & (n_items > 1),
@@ -110,7 +112,8 @@ class PooledFuzzyCDF(Model):
 
     def item_columns(self) -> Columns:
         """Difficulties and thresholds are levels: ratios of means, with the delta method's errors."""
-        marks, columns = self._marks, {}
+        marks = self._marks
+        columns: Columns = {}
         for name in ("slip", "guess", "discrimination"):
             draws = getattr(self, name).astype(float)
             columns |= {name: draws.mean(axis=1), f"{name}_se": draws.std(axis=1)}

@@ -64,7 +64,7 @@ def rates(subjective: Mask) -> Singles:
 
 def skill_weights(exam: Exam) -> Floats:
     """[skill, item]: each item's share of the skill's marks. A skill without items takes the whole exam."""
-    marks = (exam.q_matrix | ~exam.q_matrix.any(axis=0)).T * exam.max_score
+    marks = (exam.q_matrix | ~exam.measured).T * exam.max_score
     return marks / marks.sum(axis=1, keepdims=True)
 
 

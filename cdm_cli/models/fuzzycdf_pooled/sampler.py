@@ -100,7 +100,7 @@ class HamiltonianChain:
         self.burn_in, self.window_ends = burn_in, {round(share * burn_in) for share in _WINDOW_ENDS}
         self.moments = Moments(self.metric)
         self.gradients = 0
-        self.acc = []
+        self.acc: list = []
 
     def _start(self, exam: Exam) -> None:
         """Near a rough fit to the mean scores, with spreads and slopes that differ from chain to chain."""

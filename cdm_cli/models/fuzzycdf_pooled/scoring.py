@@ -91,7 +91,7 @@ class Scorer:
         return where_possible(mastery, p_slip, p_guess, self.exam.score)
 
     def reliability(self) -> Floats:
-        """For each skill, the share of its level's variance that is between examinees, of those tested on it."""
+        """For each skill, the share of its level's variance that lies between those tested on it."""
         exam = self.exam
         means, variances = np.empty((2, exam.n_examinees, exam.n_skills))
 

@@ -43,7 +43,7 @@ def sit_exam(
     design: Exam, items: Items, marks: Marks, spreads: Floats, rng: np.random.Generator
 ) -> Simulation:
     """Fresh examinees answer these items."""
-    spread = np.append(spreads, 0)[spread_index(design.q_matrix.any(axis=0))]
+    spread = np.append(spreads, 0)[spread_index(design.measured)]
     levels = draw_levels(design.n_examinees, spread, rng)
     curves = skill_weights(design) @ expected_shares(_GRID, items, marks)
     proficiency = np.empty((design.n_examinees, design.n_skills))
