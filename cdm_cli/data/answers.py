@@ -104,6 +104,11 @@ def _notes(entries: Entries, exam: Exam, n_blank: int, n_declared: int, settings
         notes.append(f"{blanks}, and taken as no answer. If a blank means no marks, set data.blank=zero.")
     if n_declared:
         notes.append(f"Codes in data.missing mark {counted(n_declared, 'cell')} as no answer.")
+    spellings: dict[str, str] = {}
+    if alike := [n for n in exam.examinees if spellings.setdefault("".join(n.casefold().split()), n) != n]:
+        notes.append(
+            f"Only letter case or spacing tells {listed(alike)} from another examinee. They were kept apart."
+        )
     if absent := [exam.examinees[j] for j in np.flatnonzero(exam.answers_per_examinee == 0)]:
         notes.append(
             f"There is no evidence on {counted(len(absent), 'examinee')} without answers: {listed(absent)}."

@@ -44,7 +44,7 @@ def read_table(path: Path, settings: DataSettings, role: Role = "scores") -> Tab
 
 
 def _decode(path: Path, content: bytes, settings: DataSettings) -> Table:
-    encoding = settings.encoding or _detect_encoding(path, content)
+    encoding = _choose_encoding(path, content, settings.encoding)
     try:
         table = _read_text(str(path), io.TextIOWrapper(io.BytesIO(content), encoding, newline=""), settings)
     except UnicodeError as error:
@@ -57,10 +57,12 @@ def _decode(path: Path, content: bytes, settings: DataSettings) -> Table:
     return replace(table, notes=(note,))
 
 
-def _detect_encoding(path: Path, content: bytes) -> str:
+def _choose_encoding(path: Path, content: bytes, named: str | None) -> str:
+    """--encoding serves every file of a command, so it does not apply to those that are Unicode."""
     import chardet
 
     found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    found = found if not named or str(found).lower().startswith("utf") else named
     require(found, f"{path} is neither text nor a workbook. {_SAVE_AGAIN} If it is text, pass --encoding.")
     return str(found)
 

@@ -6,7 +6,8 @@ import pandas as pd
 from cdm_cli.data import words
 from cdm_cli.data.limits import within_limit
 from cdm_cli.data.messages import listed, quoted, refusal
-from cdm_cli.data.names import counts_up, key
+from cdm_cli.data.names import counts_up, key, score_headers
+from cdm_cli.data.q_matrix import QMatrix
 from cdm_cli.data.settings import DataSettings
 from cdm_cli.data.table import Table
 from cdm_cli.data.values import Kind
@@ -38,9 +39,21 @@ def declared_id_columns(table: Table, header: list[str], settings: DataSettings)
     return columns
 
 
+def require_no_item(table: Table, header: list[str], id_columns: list[int], q_matrix: QMatrix) -> None:
+    """A run's data.id_column=2 may fall on an item in a file of new examinees."""
+    taken = [header[c] for c in id_columns if q_matrix.named and q_matrix.index.find(header[c])[0] >= 0]
+    require(
+        not taken,
+        f"data.id_column points at {listed(taken)} of {table.name}, which is an item. "
+        "Set it to the identifiers' column, or to null to have that found.",
+    )
+
+
 def find_id_columns(table: Table, header: list[str], rows: np.ndarray, spare: list[int]) -> list[int]:
     """Among the columns that hold no item: the best by its header, or else the only candidate, if any."""
-    filled = {c: np.mean([text not in _NO_NAME for text in table.column(rows, c)]) for c in spare}
+    filled = {
+        c: np.mean([text not in (*_NO_NAME, "anonymous") for text in table.column(rows, c)]) for c in spare
+    }
     folded = {c: fold(header[c]) for c in spare if filled[c] > 0}
     if "starttime" in folded.values():  # Microsoft Forms, whose ID only counts the responses
         folded = {c: word for c, word in folded.items() if word != "id"}
@@ -58,7 +71,9 @@ def find_id_columns(table: Table, header: list[str], rows: np.ndarray, spare: li
         return _only(table, header, next(filter(None, whole)))
     if any(whole):  # two pupils may share a name, and their logins then tell them apart
         return _only(table, header, max(filter(None, whole), key=lambda rank: _count(table, rows, rank[0])))
-    candidates = [[c] for c in folded if filled[c] > 0.5 and _could_identify(table, header[c], rows, c)]
+    is_answer = [name != text for name, text in zip(score_headers(header), header, strict=True)]
+    likely = [c for c in folded if filled[c] > 0.5 and not is_answer[c]]
+    candidates = [[c] for c in likely if _could_identify(table, header[c], rows, c)]
     if len(candidates) > 1:
         candidates = [c for c in candidates if not counts_up(table.column(rows, c[0]))] or candidates
     options = next(filter(None, [*numbers, *names, candidates]), None)
@@ -74,7 +89,8 @@ def _could_identify(table: Table, header: str, rows: np.ndarray, column: int) ->
         return False
     if (table.kinds(rows, [column]) == Kind.TEXT).mean() > 0.5:
         return _count(table, rows, [column]) * 2 > len(rows) or column == 0
-    return numbers_identify(table, rows, column)
+    leads = column == 0 and header.isalpha() and _count(table, rows, [column]) == len(rows)
+    return leads or numbers_identify(table, rows, column)
 
 
 def numbers_identify(table: Table, rows: np.ndarray, column: int) -> bool:
@@ -118,6 +134,7 @@ def read_examinees(table: Table, rows: np.ndarray, columns: list[int]) -> tuple[
             f"{table.name} has rows with no identifier in column {table.letter(columns[0])}",
             map(table.where, nameless),
             len(nameless),
-            "Fill it in, delete the row if it is no examinee, or choose another column with data.id_column.",
+            "Fill it in, or choose another column with data.id_column. If the row is no examinee, delete it, "
+            "or label it Points possible or Average.",
         )
     return examinee, names

@@ -11,10 +11,12 @@ from cdm_cli.data.identifiers import numbers_identify
 from cdm_cli.data.messages import counted, listed, quoted
 from cdm_cli.data.names import counts_up, key, score_headers, split_maximum
 from cdm_cli.data.q_matrix import QMatrix
-from cdm_cli.data.table import Table
+from cdm_cli.data.table import TOP_ROWS, Table
 from cdm_cli.data.values import Kind
 from cdm_cli.errors import InputError, require
 from cdm_cli.exam import numbered
+
+_LIKE_AN_ITEM = re.compile(r"(q|item|question|task|problem|aufgabe|frage|第)[\W_]*\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,21 @@ def find_item_columns(
     columns = [columns_of[item] for item in items]
     maxima = [q_matrix.index.maximum(names[columns_of[item]], item) for item in items]
     return ItemColumns(q_matrix, columns, items, maxima)
+
+
+def require_examinees_in_rows(
+    table: Table, header: list[str], rows: np.ndarray, q_matrix: QMatrix | None
+) -> None:
+    """Refuse a table whose rows are labelled more like items than its columns are."""
+    labels = table.column(rows[:TOP_ROWS], 0)
+    turned = all(map(_LIKE_AN_ITEM.match, labels)) and not any(map(_LIKE_AN_ITEM.match, header[1:]))
+    if q_matrix and q_matrix.named:
+        turned = words.fold(header[0]) in words.ITEM_WORDS and tuple(labels) == q_matrix.items
+    require(
+        not turned or words.fold(header[0]) in words.EXAMINEE_WORDS,
+        f"{table.name} seems to have a row for each item. Turn it, so that each examinee has a row. "
+        f"If {listed(labels, 3)} are examinees, say so with data.id_column.",
+    )
 
 
 def _match(table: Table, names: list[str], q_matrix: QMatrix) -> dict[int, int]:
@@ -180,28 +197,34 @@ def _without_header(
     )
     columns = [column for column in range(table.n_columns) if column not in ids]
     require(columns, f"{table.name} has no answers: no column holds scores.")
-    maxima, notes = [np.nan] * len(columns), []
-    if q_matrix is None:
-        return ItemColumns(
-            QMatrix.unknown(numbered(len(columns))), columns, list(range(len(columns))), maxima
-        )
-    shapes = f"{table.name} is {len(rows)} x {len(columns)} with no header, and "
-    shapes += f"{q_matrix.name} is {q_matrix.shape}"
-    turned = "It seems to have a row for each item: turn it. " if len(rows) == len(q_matrix.items) else ""
+    if q_matrix:
+        _require_fit(table, len(rows), len(columns), bool(ids), q_matrix)
+    first = [table.text(rows[0], column) for column in columns]
     require(
-        len(columns) == len(q_matrix.items),
-        f"{shapes}, so they do not fit. {turned}The scores need a row for each examinee and a column "
-        "for each item. Add a header with the items' names, or name the identifiers with data.id_column.",
+        len(rows) == 1 or len(columns) < 3 + bool(ids) or not counts_up(first),
+        f"In {table.name}, {table.where(rows[0])} counts up, so it could be the items' numbers or "
+        "somebody's marks. Give the table a header, with the identifiers under the heading examinee.",
     )
-    require(
-        len(rows) != len(columns) or len(rows) == 1 or ids,
-        f"{shapes}, so the scores could be read either way round. Add a header with the items' names.",
-    )
+    q_matrix, notes = q_matrix or QMatrix.unknown(numbered(len(columns))), []
     if q_matrix.named and not counts_up(q_matrix.items):
         notes.append(
             f"The scores have no header, so their columns were taken to be {listed(q_matrix.items)}."
         )
-    return ItemColumns(q_matrix, columns, list(range(len(columns))), maxima, notes)
+    return ItemColumns(q_matrix, columns, list(range(len(columns))), [np.nan] * len(columns), notes)
+
+
+def _require_fit(table: Table, n_rows: int, n_columns: int, has_ids: bool, q_matrix: QMatrix) -> None:
+    shapes = f"{table.name} is {n_rows} x {n_columns} with no header, and {q_matrix.name} is {q_matrix.shape}"
+    turned = "It seems to have a row for each item: turn it. " if n_rows == len(q_matrix.items) else ""
+    require(
+        n_columns == len(q_matrix.items),
+        f"{shapes}, so they do not fit. {turned}The scores need a row for each examinee and a column "
+        "for each item. Add a header with the items' names, or name the identifiers with data.id_column.",
+    )
+    require(
+        n_rows != n_columns or n_rows == 1 or has_ids,
+        f"{shapes}, so the scores could be read either way round. Add a header with the items' names.",
+    )
 
 
 def _numeric_id_column(table: Table, rows: np.ndarray, q_matrix: QMatrix | None, n_names: int) -> list[int]:

@@ -1,17 +1,19 @@
 """Rows that each say something about an item, in a Q-matrix or a long table. An item may have several."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from cdm_cli.data import words
 from cdm_cli.data.messages import quoted, refusal
+from cdm_cli.data.names import to_maximum
 from cdm_cli.data.table import Position, Table
-from cdm_cli.data.values import Kind, to_number
+from cdm_cli.data.values import Kind
 from cdm_cli.exam import Floats, Indices
 
+_EITHER = 0.5
 _TYPES = dict.fromkeys(words.OBJECTIVE_WORDS, 0.0) | dict.fromkeys(words.SUBJECTIVE_WORDS, 1.0)
+_TYPES |= dict.fromkeys(words.EITHER_TYPE_WORDS, _EITHER)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +31,12 @@ class ItemRows:
         position, texts = self.table.distinct(self.rows, column)
         given = np.array([_TYPES.get(words.fold(text), np.nan) for text in texts])
         remedy = "Write objective (right or wrong) or subjective (partial credit), or leave it blank."
-        return self._one_each(column, given[position], "type", remedy)
+        types = self._one_each(column, given[position], "type", remedy)
+        return np.where(types == _EITHER, np.nan, types)
 
     def maxima(self, column: int) -> Floats:
         position, texts = self.table.distinct(self.rows, column)
-        given = np.array([to_number(re.sub(r"^/|\s*(pts?|points?|marks?)$", "", text)) for text in texts])
+        given = np.array([to_maximum(text) for text in texts])
         given[given <= 0] = np.nan
         return self._one_each(column, given[position], "maximum", "Write one number above 0 for each item.")
 

@@ -1,6 +1,8 @@
 """What tables of every kind share: a header that fits its rows, and remarks above and below them."""
 
 import re
+import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ from cdm_cli.data.messages import SHOWN, listed, quoted, refusal
 from cdm_cli.data.names import counts_up
 from cdm_cli.data.table import TOP_ROWS, Table
 from cdm_cli.data.words import EXAMINEE_WORDS, ITEM_WORDS, ORDER_RANKS, best_ranked, fold
-from cdm_cli.exam import Mask
+from cdm_cli.exam import Floats, Mask
 
 
 def header_of(table: Table, header_row: int, rows: np.ndarray) -> list[str]:
@@ -108,13 +110,25 @@ def columns_left_out(table: Table, header: list[str], rows: np.ndarray, used: se
 
 
 def in_order_of_attempts(table: Table, header: list[str], rows: np.ndarray, notes: list[str]) -> np.ndarray:
-    """Positions in `rows`, by a column of attempt numbers or of ISO dates, and otherwise from the top."""
+    """Positions in `rows`, by a column of attempt numbers or of dates, and otherwise from the top."""
     for column in best_ranked(header, ORDER_RANKS)[:1]:
         position, texts = table.distinct(rows, column)
         when = table.numbers(rows, [column])[:, 0]
-        if all(re.match(r"\d{4}-\d\d-\d\d", text) for text in texts):
-            when = pd.Series(texts).rank().to_numpy()[position]
+        if np.isnan(when).all():
+            when = _date_ranks(texts)[position]
         if not np.isnan(when).any():
             notes.append(f"Attempts are ordered by column {quoted(header[column])}.")
             return np.argsort(when, kind="stable")
+    notes.append("Attempts are taken in the order of the rows, from the top.")
     return np.arange(len(rows))
+
+
+def _date_ranks(texts: list[str]) -> Floats:
+    """NaN unless every text is a date, and their order is the same whether the day or the month is first."""
+    readings: list[dict[str, Any]] = [{"dayfirst": False}, {"dayfirst": True}]
+    if re.match(r"\d{4}[-/]\d", texts[0]):
+        readings = [{"format": "ISO8601"}]
+    with warnings.catch_warnings(action="ignore"):  # pandas says which format it settled on
+        dates = [pd.to_datetime(pd.Series(texts), errors="coerce", utc=True, **how) for how in readings]
+    ranks = [each.rank().to_numpy() for each in dates if each.notna().all()]
+    return ranks[0] if ranks and np.array_equal(ranks[0], ranks[-1]) else np.full(len(texts), np.nan)

@@ -74,7 +74,9 @@ def read_long(
     item_column, score_column = columns.item + shift, columns.score + shift
     spare = [c for c in range(table.n_columns) if c not in (item_column, score_column)]
     id_columns = declared_id_columns(table, header, settings) or (
-        spare if len(spare) == 1 else find_id_columns(table, header, rows[:_SAMPLE], spare)
+        spare
+        if len(spare) == 1
+        else find_id_columns(table, header, rows[:_SAMPLE], _without_row_ids(table, header, rows, spare))
     )
     require(id_columns, f"No column of {table.name} says who gave each answer. Name it with data.id_column.")
     rows, aside = _answer_rows(table, rows, columns.header_row, id_columns, item_column, score_column)
@@ -83,6 +85,7 @@ def read_long(
     label, labels = table.distinct(rows, item_column)
     within_limit(table.name, len(labels), "items")
     used = {*id_columns, item_column, score_column}
+    _require_earned(table, header, rows[:_SAMPLE], label[:_SAMPLE], score_column, sorted({*spare} - used))
 
     skill_columns = [c for c in spare if _SKILL_COLUMN.fullmatch(header[c])] if q_matrix is None else []
     q_matrix = _with_names(table, q_matrix, labels, notes)
@@ -119,6 +122,34 @@ def read_long(
     return Entries(
         table, layout, q_matrix, examinees, examinee[keep], item[keep], cell[keep], in_file, maxima, notes
     )
+
+
+def _without_row_ids(table: Table, header: list[str], rows: np.ndarray, spare: list[int]) -> list[int]:
+    """A database numbers its rows under id, and names the examinee in another column."""
+
+    def repeats(column: int) -> bool:
+        return np.bincount(table.codes[rows, column]).max() > 1
+
+    naming = [c for c in spare if words.fold(header[c]) in words.EXAMINEE_WORDS]
+    row_ids = [c for c in naming if words.fold(header[c]) == "id" and not repeats(c)]
+    return [c for c in spare if c not in row_ids] if row_ids and any(map(repeats, naming)) else spare
+
+
+def _require_earned(
+    table: Table, header: list[str], rows: np.ndarray, item: Indices, score_column: int, others: list[int]
+) -> None:
+    """Points or Marks may be what each item is worth, with the scores under a heading of their own."""
+
+    def varies(column: int) -> bool:
+        return len(np.unique(np.c_[item, table.codes[rows, column]], axis=0)) > len(np.unique(item))
+
+    if words.fold(header[score_column]) in words.MAXIMUM_WORDS and not varies(score_column):
+        rivals = [header[c] for c in others if table.has_numbers(rows, [c]).any() and varies(c)]
+        require(
+            not rivals,
+            f"In {table.name}, column {quoted(header[score_column])} is the same for every examinee, so the "
+            f"scores may be under {listed(rivals)}. Call the column of marks earned score.",
+        )
 
 
 def _answer_rows(

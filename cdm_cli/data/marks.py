@@ -12,6 +12,7 @@ from cdm_cli.errors import InputError, require
 from cdm_cli.exam import Floats, Mask
 
 _ROUNDING = 1e-9  # a spreadsheet's 0.1 + 0.2 is not above 0.3
+_ENOUGH_TO_DOUBT = 4  # answers to one item; fewer may all be low by chance
 _DECLARE = "If a code means no answer, declare it, as in data.missing=[-9,abs]."
 
 
@@ -37,13 +38,8 @@ def read_scores(entries: Entries, settings: DataSettings) -> Scores:
     is_share = (kind >= Kind.PERCENT) | bool(settings.scaled)
     _refuse_faulty_cells(entries, kind, marks, is_share, given, settings)
     max_score = _complete_maxima(entries, given, np.where(is_share, np.nan, marks), settings)
-    if settings.scaled is None and not (marks > 1 + _ROUNDING).any():
-        require(
-            not ((marks > 0) & (kind == Kind.NUMBER) & (max_score > 1)[entries.item]).any(),
-            f"Every score in {entries.table.name} lies in 0..1, though items are out of up to "
-            f"{max_score.max():g}. If the scores are already shares of their maxima, set data.scaled=true; "
-            "if they are marks, set data.scaled=false.",
-        )
+    if settings.scaled is None:
+        _require_marks(entries, marks, kind == Kind.NUMBER, max_score)
     if (kind == Kind.TRUTH).any():
         entries.notes.append("True was read as full marks, and false as zero.")
     score = np.divide(marks, max_score[entries.item], out=marks, where=~is_share)
@@ -61,6 +57,35 @@ def read_scores(entries: Entries, settings: DataSettings) -> Scores:
             + (" and train again." if entries.q_matrix.trained else "."),
         )
     return Scores(score, max_score)
+
+
+def _require_marks(entries: Entries, marks: Floats, is_plain: Mask, max_score: Floats) -> None:
+    """Refuse what may be shares already: all the scores, or an item's, as in cells formatted as percent."""
+
+    def per_item(chosen: Mask) -> np.ndarray:
+        return np.bincount(entries.item[chosen & is_plain], minlength=len(max_score))
+
+    above_one = marks > 1 + _ROUNDING
+    low = (max_score > 1) & (per_item(marks > 0) > 0) & (per_item(above_one) == 0)
+    require(
+        above_one.any() or not low.any(),
+        f"Every score in {entries.table.name} lies in 0..1, though items are out of up to "
+        f"{max_score.max():g}. If the scores are already shares of their maxima, set data.scaled=true; "
+        "if they are marks, set data.scaled=false.",
+    )
+    if not (low := low & (per_item(marks >= 0) >= _ENOUGH_TO_DOUBT)).any():
+        return
+    items = np.array(entries.q_matrix.items, object)
+    shares = items[low & (per_item(marks % 0.5 > _ROUNDING) > 0)].tolist()
+    require(
+        not shares,
+        f"In {entries.table.name}, the scores on {listed(shares)} lie in 0..1 like shares or percentages, "
+        "but the other items have marks. Write them as marks too; if they are marks, set data.scaled=false.",
+    )
+    entries.notes.append(
+        f"Nobody scored above 1 on {listed(items[low].tolist())}, though the maximum is higher. "
+        "Check that these scores are marks."
+    )
 
 
 def _agreed_maxima(entries: Entries, kind: np.ndarray) -> Floats:

@@ -11,13 +11,14 @@ from cdm_cli.data.words import fold
 
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _UNIT = r"(?:pts?|points?|marks?|mks?|p|pkt|punkte?|be|puntos?|pontos?|punt[io]|punten|分)\.?"
-_LEAD = r"(?:(?:max(?:imum)?|out of|total pts|满分)[.:= ]*|/ *)"
+_LEAD = r"(?:(?:max(?:imum)?|out of|sur|von|total pts|满分)[.:= ]*|/ *)"
 _STATED = [
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (
         rf"(.+?)\s*[(\[（]\s*{_LEAD}{_NUMBER}\s*(?:{_UNIT})?\s*[)\]）]",  # Q1 (max 5)
         rf"(.+?)\s*[(\[（]\s*{_NUMBER}\s*{_UNIT}\s*(?:max)?[)\]）]",  # Gradescope: Q1 (5.0 pts)
         rf"(.+?)\s*\[Total Pts: (?:up to )?{_NUMBER}[^\]]*\].*",  # Blackboard
+        rf"(.+?) Points Grade <Numeric MaxPoints:{_NUMBER}[^>]*>",  # Brightspace
         rf"(.+?)[\s,:-]+(?:out of|max\.?:?)\s*{_NUMBER}",
         rf"(.+?)[\s,:-]+{_NUMBER}\s*(?:pts?|points?|marks?)",
         rf"([^/]+?)\s+/{_NUMBER}",  # Moodle: Q. 1 /5.00
@@ -33,6 +34,7 @@ _SCORE_COLUMN = re.compile(
     r"(.+) \[(?:score|punktzahl|puntuación|pontuação|punteggio|得分)\]|(?:points|punkte|puntos) [-–] (.+)",
     re.IGNORECASE | re.DOTALL,
 )
+_MOODLE_GRADE = re.compile(r"(?:[^:]+: )?(.+) \((Real|Percentage|Letter)\)", re.DOTALL)
 _FEEDBACK_COLUMN = re.compile(
     r".+ \[(?:feedback|comentarios|commentaires)\]|feedback [-–] .+", re.I | re.DOTALL
 )
@@ -47,6 +49,12 @@ def split_maximum(header: str, hints: bool = True) -> tuple[str, float]:
     return header, nan
 
 
+def to_maximum(text: str) -> float:
+    """The number in a cell such as 5, /5, (5) or 5 pts; NaN for anything else."""
+    found = re.fullmatch(rf"[(\[（]?{_LEAD}?{_NUMBER}\s*(?:{_UNIT})?[)\]）]?", text, re.IGNORECASE)
+    return to_number(found[1] if found else text)
+
+
 def score_headers(header: list[str]) -> list[str]:
     """Headers as item names. Quiz exports give an item several columns; all but its score get "" here."""
     names = list(header)
@@ -54,6 +62,9 @@ def score_headers(header: list[str]) -> list[str]:
         for column, text in enumerate(header[:-1]):
             if re.match(r"\d+: ", text) and to_number(header[column + 1]) >= 0:
                 names[column : column + 2] = "", f"{text} ({header[column + 1]} pts)"
+    grades = {c: found for c, text in enumerate(header) if (found := _MOODLE_GRADE.fullmatch(text))}
+    for column, grade in grades.items() if any(each[2] == "Real" for each in grades.values()) else ():
+        names[column] = grade[1] if grade[2] == "Real" else ""
     scored = {
         c: found[1] or found[2] for c, text in enumerate(header) if (found := _SCORE_COLUMN.fullmatch(text))
     }
@@ -69,7 +80,7 @@ def score_headers(header: list[str]) -> list[str]:
 def key(name: str) -> str:
     """A name without case or spacing; `Q. 1` is `q1`, but `1.1` is not `11`."""
     name = unicodedata.normalize("NFKC", name).casefold()
-    return re.sub(r"[\s_.]+", "", re.sub(r"(?<=\d)[\s_.]+(?=\d)", "\0", name))
+    return re.sub(r"[\s_.]+", "", re.sub(r"(?<=\d)[\s_.,]+(?=\d)", "\0", name))
 
 
 class ItemIndex:
@@ -80,7 +91,7 @@ class ItemIndex:
         self.exact = {name: position for position, name in enumerate(items)}
         self.keyed: dict[str, set[int]] = defaultdict(set)
         for position, name in enumerate(items):
-            for spelling in {name, split_maximum(name, hints=False)[0]}:
+            for spelling in {name, split_maximum(name, hints=False)[0], score_headers([name])[0]} - {""}:
                 self.keyed[key(spelling)].add(position)
 
     def find(self, text: str) -> tuple[int, bool]:
@@ -104,6 +115,8 @@ def _spellings(text: str) -> Iterator[tuple[str, bool]]:
     stem = split_maximum(text)[0]
     yield stem, False
     if found := re.fullmatch(r"X?0*(\d[\w.]*?)(?:\.0)?", stem):  # R writes X1 for 1, and pandas 1.0
+        yield found[1], True
+    if found := re.fullmatch(r"第\s*(.+?)\s*题", stem):
         yield found[1], True
     number, colon, title = stem.partition(":")  # Gradescope: 1.2: Fractions
     if colon:

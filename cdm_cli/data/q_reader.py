@@ -6,6 +6,7 @@ from cdm_cli.data import words
 from cdm_cli.data.item_rows import ItemRows
 from cdm_cli.data.layout import closing_remarks, header_of, rows_left_out
 from cdm_cli.data.limits import within_limit
+from cdm_cli.data.merged_header import join_header_rows
 from cdm_cli.data.messages import listed, refusal
 from cdm_cli.data.names import counts_up, split_maximum
 from cdm_cli.data.q_matrix import QMatrix
@@ -22,6 +23,7 @@ _HEADER_WORDS = words.ITEM_WORDS | words.TYPE_WORDS | words.SKILL_LIST_WORDS | _
 
 def read_q_matrix(table: Table) -> QMatrix:
     within_limit(table.name, table.n_columns - 3, "skills")
+    table = join_header_rows(table, words.ITEM_WORDS)
     tick = ticks(table, range(min(TOP_ROWS, table.n_rows)), range(table.n_columns))
     header_row = _find_header(table, tick)
     first = _first_bare_row(table, tick) if header_row is None else header_row + 1
@@ -43,7 +45,8 @@ def read_q_matrix(table: Table) -> QMatrix:
 
     described = ItemRows(table, rows, item, items)
     type_column = _column_headed(described, header, words.TYPE_WORDS, "type")
-    maximum_column = _column_headed(described, header, _MAXIMUM_WORDS, "max_score")
+    maximum_words = _MAXIMUM_WORDS | set(filter(words.names_maxima, map(fold, header)))
+    maximum_column = _column_headed(described, header, maximum_words, "max_score")
     others = [c for c in range(table.n_columns) if c not in (item_column, type_column, maximum_column)]
     skills, needs = read_skills(described, None if header_row is None else header, others, notes)
     in_names = np.array([split_maximum(name, hints=False)[1] for name in items])
@@ -111,12 +114,15 @@ def _item_column(table: Table, header: list[str], rows: np.ndarray) -> int | Non
 
 
 def _no_item(table: Table, rows: np.ndarray, item_column: int, header_row: int | None) -> np.ndarray:
-    """Which rows are totals, repeated headers or closing remarks."""
+    """Which rows are totals, further headers or closing remarks."""
     names = table.column(rows, item_column)
     aside = np.array([fold(name) in ("total", "totals", "sum", "summe", "count", "合计") for name in names])
     if header_row is not None:
         aside |= (table.codes[rows] == table.codes[header_row]).all(axis=1)
     aside |= closing_remarks(table, rows, (table.codes[rows] > 0).sum(axis=1) > 1, item_column)
+    cells = range(table.n_columns)
+    marks_nothing = not (table.has_numbers(rows[:1]) | (ticks(table, rows[:1], cells) == 1)).any()
+    aside[0] |= not names[0] and marks_nothing  # a second row of headings
     if len(nameless := rows[~aside & (table.codes[rows, item_column] == 0)]):
         problem = f"{table.name} has rows that name no item"
         raise refusal(problem, map(table.describe, nameless), len(nameless), "Name each, or delete it.")

@@ -20,9 +20,10 @@ from cdm_cli.errors import require
 from cdm_cli.exam import Floats, Mask, numbered
 
 _NOT_SKILLS = words.ITEM_DETAIL_WORDS | words.COUNTER_WORDS | words.ITEM_WORDS
+_SAMPLE = 2000  # rows that show which marks are in use
 
 
-def ticks(table: Table, rows: Positions, columns: Positions) -> Floats:
+def ticks(table: Table, rows: Positions, columns: Positions, yes: frozenset[str] = words.TICKS) -> Floats:
     """[row, column]: 1 for a tick of any kind, 0 for none, NaN for anything else."""
     block = table.block(rows, columns)
     position, codes = pd.factorize(block.ravel())
@@ -30,7 +31,7 @@ def ticks(table: Table, rows: Positions, columns: Positions) -> Floats:
     meaning = np.where((number == 0) | (number == 1), number, np.where(kind == Kind.BLANK, 0, np.nan))
     for at in np.flatnonzero(kind == Kind.TEXT):
         text = table.texts[codes[at]].casefold()
-        meaning[at] = 1 if text in words.TICKS else 0 if text in words.UNTICKED else np.nan
+        meaning[at] = 1 if text in yes else 0 if text in words.UNTICKED | words.TICKS else np.nan
     return meaning[position].reshape(block.shape)
 
 
@@ -46,15 +47,14 @@ def read_skills(
     headings = header or [""] * table.n_columns
     held = {column: _what_it_holds(described, column, header) for column in columns}
     ticked, lists, prose = ([c for c in columns if held[c] == what] for what in ("ticks", "list", "prose"))
-    tick = ticks(table, rows, ticked)
-    if tick.any() and (not lists or (tick == 1).any(axis=1).mean() > 0.5):
+    if _ticks_are_meant(described, headings, ticked, lists):
         used = ticked
         skills, needs = ticked_skills(described, used, header)
     else:
         # Skill 1, Skill 2 ... are one list; of Topic and Skills, the one that says skill is meant.
         used = [c for c in lists if "skill" in fold(headings[c])] or lists or prose[: len(columns) == 1]
         require(
-            len({fold(headings[c]).rstrip(digits) for c in used}) < 2,
+            len({re.sub(r"^(primary|secondary|main|other)|s?\d*$", "", fold(headings[c])) for c in used}) < 2,
             f"{table.name} has several columns that could list skills: "
             f"{listed([headings[c] for c in used])}. Call the right one skills.",
         )
@@ -74,6 +74,30 @@ def read_skills(
     return skills, needs[:, : len(skills)]
 
 
+def _ticks_are_meant(described: ItemRows, headings: list[str], ticked: list[int], lists: list[int]) -> bool:
+    """Beside a list of skills, ticks may be a flag such as Calculator; beside ticks, a list may be topics."""
+    table, rows = described.table, described.rows
+    tick = ticks(table, rows, ticked)
+    lists = [c for c in lists if table.codes[rows, c].any()]
+    if not tick.any() or not lists:
+        return bool(tick.any())
+    if (tick == 1).any(axis=1).mean() <= 0.5:
+        return False
+    named = [c for c in lists if fold(headings[c]) not in words.TOPIC_WORDS]
+    in_lists = " ".join(fold(text) for c in lists for text in table.column(rows, c))
+    if len(rows) > len(described.items) or any(fold(headings[c]) in in_lists for c in ticked):
+        return True
+    if len(ticked) == 1:
+        return not named and only_ticks(tick)
+    require(
+        not named,
+        f"{table.name} could give the skills in column {listed([headings[c] for c in named])} or in columns "
+        f"{listed([headings[c] for c in ticked])}. Delete those that are not meant. Turn it, if its columns are "
+        "items: each item needs a row.",
+    )
+    return True
+
+
 def _what_it_holds(described: ItemRows, column: int, header: list[str] | None) -> str:
     """ticks (right or wrong), list, prose or nothing of use."""
     table, rows = described.table, described.rows
@@ -88,6 +112,8 @@ def _what_it_holds(described: ItemRows, column: int, header: list[str] | None) -
     if word.rstrip(digits) in words.SKILL_LIST_WORDS and all_text:
         return "list"
     if not header[column] and (not any(texts) or counts_up(texts)):
+        return "nothing"
+    if word == "weight" and (tick == 1).all():  # otherwise a skill, beside Length
         return "nothing"
     if word in _NOT_SKILLS and word and (word in ("total", "sum") or not only_ticks(tick)):
         return "nothing"
@@ -110,10 +136,11 @@ def ticked_skills(
     require(not twice, f"{table.name} has several columns for skill {listed(twice)}. Keep one for each.")
     require_whole_rows(table, rows, columns[-1])
     needs = np.zeros((len(described.items), len(skills)), bool)
+    yes = _marks_for_yes(table, rows[:_SAMPLE], columns)
     wrong: list[tuple[int, int, bool]] = []
     count = 0
     for k, column in enumerate(columns):  # one at a time, as a long table has a row for every answer
-        tick = ticks(table, rows, [column])[:, 0]
+        tick = ticks(table, rows, [column], yes)[:, 0]
         needs[item[::-1], k] = tick[::-1] == 1
         faulty = np.flatnonzero(tick != needs[item, k])
         wrong += [(at, k, np.isnan(tick[at])) for at in faulty[:SHOWN]]
@@ -133,14 +160,22 @@ def ticked_skills(
     return skills, needs
 
 
+def _marks_for_yes(table: Table, rows: np.ndarray, columns: list[int]) -> frozenset[str]:
+    """A cross marks a skill, but means no beside check marks. Where blanks mean no, x is still a mark."""
+    if words.CHECKS.isdisjoint(table.texts[np.unique(table.block(rows, columns))]):
+        return words.TICKS
+    return words.TICKS - words.CROSSES | ({"x"} if (ticks(table, rows, columns) == 0).any() else set())
+
+
 def _listed_skills(described: ItemRows, columns: list[int], notes: list[str]) -> tuple[list[str], Mask]:
     """Skills in order of appearance, or of size where all are numbers. An item's rows add up."""
     table, item = described.table, described.item
-    cells = table.texts[table.block(described.rows, columns)]
-    distinct = [text for text in dict.fromkeys(cells.ravel().tolist()) if text not in ("", "-")]
+    filled = table.kinds(described.rows, columns) != Kind.BLANK
+    cells = table.texts[table.block(described.rows, columns) * filled]
+    distinct = list(filter(None, dict.fromkeys(cells.ravel().tolist())))
     # Where semicolons or separate columns do the separating, a comma is a part of a name.
     by_commas = len(columns) == 1 and not any(re.search(r"[;|\n；]", text) for text in distinct)
-    split = {text: _split(text, by_commas) for text in distinct}
+    split = _split_compounds({text: _split(text, by_commas) for text in distinct}, notes)
     names: dict[str, str] = {}
     for parts in split.values():
         for part in parts:
@@ -165,6 +200,21 @@ def _listed_skills(described: ItemRows, columns: list[int], notes: list[str]) ->
             "To keep a comma within a name, end the name with a semicolon."
         )
     return skills, needs
+
+
+def _split_compounds(split: dict[str, list[str]], notes: list[str]) -> dict[str, list[str]]:
+    """Add/Divide and Add + Divide are two skills, if each of them also stands alone."""
+    names = dict.fromkeys(name for parts in split.values() for name in parts)
+    known = set(map(str.casefold, names))
+    compounds = {
+        name: parts
+        for name in names
+        for parts in (re.split(r" *[/+&,] *| and ", name), name.split())
+        if len(parts) > 1 and known.issuperset(map(str.casefold, parts))
+    }
+    if compounds:
+        notes.append(f"In the Q-matrix, {listed(list(compounds))} was read as several of the other skills.")
+    return {text: [p for name in parts for p in compounds.get(name, [name])] for text, parts in split.items()}
 
 
 def _split(text: str, by_commas: bool) -> list[str]:

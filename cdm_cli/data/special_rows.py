@@ -12,6 +12,7 @@ import numpy as np
 
 from cdm_cli.data import words
 from cdm_cli.data.layout import closing_remarks
+from cdm_cli.data.names import to_maximum
 from cdm_cli.data.table import Positions, Table
 from cdm_cli.data.values import Kind
 from cdm_cli.data.words import fold
@@ -31,21 +32,26 @@ _CHECKED: dict[str, list[Statistic]] = {
     "": [np.nanmean, np.nansum],
 }
 _MAYBE_MAXIMA = words.MAX_WORDS | {"marks", "points", "puntos", "pontos"}
-_HEADING_WORDS = {"key", "answerkey", "correctanswer", "skill", "skills", "topic", "type"}
+_HEADING_WORDS = {"key", "skill", "skills", "topic", "type"}
+_NEVER_PEOPLE = {"answerkey", "correctanswer", "weight", "weighting"}
 _MOST_CHECKED = 50
 
 
 def _meaning(text: str) -> str:
-    """maxima, maybe maxima, summary, headings, a key of _CHECKED, or "" for a name."""
+    """maxima, maybe maxima, summary, maybe summary, headings, a key of _CHECKED, or "" for a name."""
     if text[-1:].isdecimal() or not (word := fold(re.sub(r"\(.*\)", "", text))):
         return ""
     if word in _MAYBE_MAXIMA:
         return "maybe maxima"
-    if word in words.MAXIMUM_WORDS:
+    if words.names_maxima(word):
         return "maxima"
     if word in _HEADING_WORDS:
         return "headings"
-    return word if word in _CHECKED else "summary" if words.names_a_statistic(text) else ""
+    if word in _CHECKED:
+        return word
+    if word in _NEVER_PEOPLE or words.names_a_statistic(text):
+        return "summary"
+    return "maybe summary" if words.mentions_an_average(text) else ""
 
 
 def _meanings(table: Table, rows: Positions, columns: Positions) -> np.ndarray:
@@ -89,11 +95,15 @@ def drop_special_rows(
     spare = sorted(set(range(table.n_columns)) - set(items))
     labels = _labels(table, rows, header, spare)
     has_scores = table.has_numbers(rows, items).any(axis=1)
-    is_maximum = (labels == "maxima") & has_scores
+    nameless = np.logical_and(~table.block(rows, spare).any(axis=1), bool(spare))
+    is_maximum = _maxima_at_the_top(table, rows, items, labels, nameless)
+    is_maximum |= (labels == "maxima") & has_scores
     aside = (labels == "summary") | (((labels == "maxima") | (labels == "headings")) & ~has_scores)
+    for at in np.flatnonzero(labels == "maybe summary"):  # an average has decimals that nobody's marks have
+        marks, rest = table.numbers([rows[at]], items)[0], table.numbers(rows[labels == ""], items)
+        aside[at] = ((marks % 1 > 0) & ~(rest == marks).any(axis=0)).any()
     if header_row is not None:
         aside |= (table.codes[rows] == table.codes[header_row]).all(axis=1)
-    nameless = ~table.block(rows, spare).any(axis=1) & bool(spare)
     aside |= nameless & (np.cumsum(has_scores & ~is_maximum) == 0)  # a second row of headings
     if spare:
         aside |= closing_remarks(table, rows, (table.kinds(rows, items) != Kind.BLANK).any(axis=1), spare[0])
@@ -101,10 +111,15 @@ def drop_special_rows(
         lone_text = ((table.codes[rows] > 0).sum(axis=1) == 1) & (table.kinds(rows, [0])[:, 0] == Kind.TEXT)
         aside |= closing_remarks(table, rows, ~lone_text, 0)
 
+    aside &= ~is_maximum
     ordinary = ~aside & ~is_maximum & ((labels == "") | (labels == "headings")) & ~nameless
     if (ordinary & has_scores).any():
         first, last = np.flatnonzero(ordinary & has_scores)[[0, -1]]
         at_an_end = (np.arange(len(rows)) < first) | (np.arange(len(rows)) > last)
+        if (labels[last + 1 :] == "summary").any():
+            for at in np.flatnonzero(is_maximum & (np.arange(len(rows)) > last)):
+                aside[at] = _may_be_highest(table, rows[at], rows[ordinary], items)
+            is_maximum &= ~aside
         for at in np.flatnonzero(at_an_end & has_scores & ~(aside | is_maximum))[:_MOST_CHECKED]:
             marks, rest = table.numbers([rows[at]], items)[0], table.numbers(rows[ordinary], items)
             if labels[at] != "maybe maxima":
@@ -128,6 +143,28 @@ def drop_special_rows(
         rows[~aside & ~is_maximum],
         [*above[~maxima_above].tolist(), *rows[aside].tolist()],
         [*above[maxima_above].tolist(), *rows[is_maximum].tolist()],
+    )
+
+
+def _maxima_at_the_top(
+    table: Table, rows: np.ndarray, items: list[int], labels: np.ndarray, nameless: Mask
+) -> Mask:
+    """Rows above all examinees that hold /5 or (5) for each item, or that are labelled Total marks."""
+    found = np.zeros(len(rows), bool)
+    for at, row in enumerate(rows[:_MOST_CHECKED]):
+        if not (labels[at] or nameless[at]):
+            break
+        if not np.isnan([to_maximum(table.text(row, column)) for column in items]).any():
+            is_total = any(fold(text) in ("totalmarks", "totalpoints") for text in table.row(row))
+            found[at] = is_total or (not table.has_numbers([row], items).any() and labels[at] != "summary")
+    return found
+
+
+def _may_be_highest(table: Table, row: int, others: np.ndarray, items: list[int]) -> bool:
+    """Beside averages, Max score may be the highest that anybody got."""
+    is_plain_max = any(re.fullmatch(r"max(imum)?(score|mark)s?", fold(text)) for text in table.row(row))
+    return is_plain_max and _is_statistic(
+        table.numbers([row], items)[0], table.numbers(others, items), [np.nanmax]
     )
 
 

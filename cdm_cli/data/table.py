@@ -98,6 +98,13 @@ class Table:
         """A row's place and its first text."""
         return f"{self.where(row)} ({quoted(next(filter(None, self.row(row))))})"
 
+    def with_cells(self, row: int, cells: list[str]) -> Self:
+        """With other texts in one row."""
+        texts, codes, lengths = np.array(cells, object), self.codes.copy(), self.lengths.copy()
+        codes[row], lengths[row] = (len(self.texts) + np.arange(len(cells))) * (texts != ""), len(cells)
+        values = Values(*map(np.append, self.values, read_values(texts, [])))
+        return replace(self, texts=np.append(self.texts, texts), values=values, codes=codes, lengths=lengths)
+
     def with_rows(self, rows: Positions) -> Self:
         return replace(
             self, codes=self.codes[rows], row_numbers=self.row_numbers[rows], lengths=self.lengths[rows]

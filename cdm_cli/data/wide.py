@@ -3,8 +3,8 @@
 import numpy as np
 
 from cdm_cli.data.entries import Entries
-from cdm_cli.data.identifiers import declared_id_columns, find_id_columns, read_examinees
-from cdm_cli.data.item_columns import find_item_columns
+from cdm_cli.data.identifiers import declared_id_columns, find_id_columns, read_examinees, require_no_item
+from cdm_cli.data.item_columns import find_item_columns, require_examinees_in_rows
 from cdm_cli.data.layout import (
     columns_left_out,
     header_of,
@@ -13,24 +13,32 @@ from cdm_cli.data.layout import (
     rows_left_out,
 )
 from cdm_cli.data.limits import within_limit
+from cdm_cli.data.merged_header import join_header_rows
 from cdm_cli.data.messages import counted, listed, quoted, refusal
+from cdm_cli.data.names import to_maximum
 from cdm_cli.data.q_matrix import QMatrix
 from cdm_cli.data.settings import DataSettings
 from cdm_cli.data.special_rows import drop_special_rows, labelled_rows
 from cdm_cli.data.table import Table
 from cdm_cli.data.values import Kind
 from cdm_cli.data.wide_header import find_header
+from cdm_cli.data.words import EXAMINEE_WORDS
 from cdm_cli.errors import require
 from cdm_cli.exam import Indices, numbered
 
 
 def read_wide(table: Table, q_matrix: QMatrix | None, settings: DataSettings) -> Entries:
+    table = join_header_rows(table, EXAMINEE_WORDS, q_matrix)
     header_row, first = find_header(table, q_matrix, settings)
     rows = np.arange(first, table.n_rows, dtype=np.int32)
     require(len(rows), f"{table.name} has no answers, only a header.")
     header = None if header_row is None else header_of(table, header_row, rows)
     headings = header or [""] * table.n_columns
     declared = declared_id_columns(table, headings, settings)
+    if header and not declared:
+        require_examinees_in_rows(table, header, rows, q_matrix)
+    if header and declared and q_matrix:
+        require_no_item(table, header, declared, q_matrix)
     plain = rows[~labelled_rows(table, rows)]
     found = find_item_columns(table, header, plain if len(plain) else rows, q_matrix, declared)
     within_limit(table.name, len(found.columns), "items")
@@ -58,15 +66,16 @@ def read_wide(table: Table, q_matrix: QMatrix | None, settings: DataSettings) ->
     notes += columns_left_out(table, headings, rows, {*found.columns, *id_columns})
     if len(rows) > len(set(examinee.tolist())):
         _require_attempts(table, rows, examinee, examinees, settings)
-        order = in_order_of_attempts(table, headings, rows, notes if settings.attempts != "best" else [])
-        rows, examinee = rows[order], examinee[order]
+        if settings.attempts != "best":
+            order = in_order_of_attempts(table, headings, rows, notes)
+            rows, examinee = rows[order], examinee[order]
 
     n_items = len(found.q_matrix.items)
     maxima = {"its header": np.full(n_items, np.nan)}
     maxima["its header"][found.items] = found.maxima
     for row in maximum_rows:
         maxima[table.where(row)] = np.full(n_items, np.nan)
-        maxima[table.where(row)][found.items] = table.numbers([row], found.columns)[0]
+        maxima[table.where(row)][found.items] = [to_maximum(table.text(row, c)) for c in found.columns]
         notes.append(f"Maxima were read from {table.describe(row)}.")
     kinds = table.kinds(rows, found.columns)
     # A blank that may score zero is an attempt like any other.

@@ -72,7 +72,12 @@ def _numbers_items(table: Table, row: int, sample: np.ndarray, q_matrix: QMatrix
     below = table.numbers(sample[row + 1 :], columns)
     stands_out = (table.numbers([row], columns)[0] > np.nanmax(below, axis=0, initial=1)).any()
     has_corner = not table.text(row, 0) and (table.codes[sample[row + 1 :], 0] > 0).all()
-    return bool(has_corner or len(texts) > 5 or (stands_out and len(texts) > 2 and len(below) > 4))
+    has_corner |= words.fold(table.text(row, 0)) in words.ITEM_WORDS
+    if has_corner or len(texts) > 5 or (stands_out and len(texts) > 2 and len(below) > 4):
+        return True
+    if not (q_matrix and lists_items and len(texts) == len(q_matrix.items) and len(below)):
+        return False
+    return bool((table.numbers([row], columns)[0] > q_matrix.max_score).any())  # too high to be marks
 
 
 def _first_bare_row(table: Table) -> int:

@@ -55,39 +55,55 @@ ITEM_RANKS = (
 )
 ITEM_WORDS = frozenset().union(*ITEM_RANKS)
 SCORE_RANKS = (
-    _words("score resp"),
+    _words(
+        "score resp earned awarded points_earned earned_points points_awarded marks_awarded mark_awarded",
+        "marks_obtained points_scored item_score question_score erreichte_punkte",
+    ),
     _words("scores points mark marks punkte note puntos nota punteggio 得分 分数 成绩"),
     _words("correct is_correct grade result"),
     _words("value response"),
 )
-ORDER_RANKS = (_words("attempt attempt_number"), _words("timestamp date order_id submitted"))
+ORDER_RANKS = (
+    _words("attempt attempt_number"),
+    _words("timestamp date order_id submitted submission_time started started_on start_time"),
+)
 TYPE_WORDS = _words("type item_type question_type typ tipo 题型 类型")
 OBJECTIVE_WORDS = _words(
     "objective obj o binary dichotomous mc mcq multiple_choice true/false tf closed selected_response",
-    "objektiv objectif objetivo objetiva qcm 客观 客观题 选择题 填空题 判断题",
+    "objektiv objectif objetivo objetiva qcm 客观 客观题 选择题 单选题 填空题 判断题",
+)
+# Formats that may or may not give partial credit, so the scores decide.
+EITHER_TYPE_WORDS = _words(
+    "short_answer numeric numerical matching multiple_response multi_select cloze 多选题"
 )
 SUBJECTIVE_WORDS = _words(
     "subjective sub subj s partial partial_credit polytomous graded open open_ended essay free_response",
     "constructed_response cr subjektiv offen subjectif ouverte subjetivo subjetiva 主观 主观题 解答题",
+    "计算题 证明题 简答题 应用题",
 )
-SKILL_LIST_WORDS = _words(
+# These list skills, or only group the items beside a column for each skill.
+TOPIC_WORDS = _words(
+    "topic topics concept concepts standard standards tags outcome outcomes learning_objective",
+    "learning_objectives learning_outcome learning_outcomes",
+)
+SKILL_LIST_WORDS = TOPIC_WORDS | _words(
     "skill skills skill_list skill_name skill_names skill_id skill_ids skills_tested knowledge_code kc kcs",
-    "attribute attributes topic topics concept concepts standard standards tags competency competencies",
-    "outcome outcomes kompetenz kompetenzen compétence compétences habilidad habilidades 知识点 技能",
+    "attribute attributes kompetenz kompetenzen compétence compétences habilidad habilidades 知识点 技能",
+    "competency competencies primary_skill secondary_skill main_skill other_skills",
 )
 ITEM_DETAIL_WORDS = _words(
     "description text question_text title notes note comment comments section page key answer",
     "correct_answer answer_key difficulty weight total sum count",
 )
-TICKS = frozenset(
-    {"x", "×", "✓", "✔", "✔️", "√", "✗", "✘", "☑", "✅", "*", "•", "●", "y", "yes", "ja", "oui", "sí", "是"}
-)
+CHECKS = frozenset({"✓", "✔", "✔️", "√", "☑", "✅", "○", "〇"})
+CROSSES = frozenset({"x", "×", "✗", "✘", "❌"})
+TICKS = CHECKS | CROSSES | {"*", "•", "●", "y", "yes", "ja", "oui", "sí", "是"}
 UNTICKED = frozenset({"n", "no", "nein", "non", "否", "☐"})
 
 MAXIMUM_WORDS = _words(
     "max_score max_scores maximum_score max_points maximum_points max_mark max_marks maximum_mark max_pts",
     "maximum_marks points_possible possible_points possible marks_available available_marks full_score",
-    "points_available full_marks full_mark out_of marks_out_of points pts marks point_value punkte",
+    "points_available full_marks full_mark out_of marks_out_of points pts marks point_value pkt punkte",
     "max_punkte maximalpunktzahl höchstpunktzahl mögliche_punkte erreichbare_punkte barème points_possibles",
     "note_maximale puntos puntos_posibles puntuación_máxima pontos punti max_punten 满分 分值",
 )
@@ -99,8 +115,13 @@ _STATISTICS = _words(
     "percent percentage percent_correct highest lowest minimum count difficulty p-value durchschnitt",
     "gesamtdurchschnitt gruppendurchschnitt mittelwert summe gesamt moyenne moyenne_globale moyenne_générale",
     "promedio promedio_general média_geral totale gemiddelde totaal 平均 平均分 平均值 总平均 合计 总计 总分",
-    "得分率 среднее итого",
+    "得分率 正确率 最高分 最低分 标准差 中位数 среднее итого gesamtpunkte gesamtpunktzahl prozent",
+    "pourcentage porcentaje top_mark top_score",
 )
+_AVERAGE = re.compile(r"\b(average|avg|mean|median|moyenne|promedio|mittelwert)\b|schnitt\b|平均", re.I)
+_POINTS = "points?|pts|marks?|scores?|total|punkte|punktzahl"
+_AT_MOST = "max|maximum|maximale?|possible|available|attainable|allocation|allocated|mogliche|erreichbare?"
+_MAXIMA = re.compile(rf"(?:{_POINTS})*(?:{_AT_MOST})(?:{_POINTS}|{_AT_MOST})*")
 _QUALIFIERS = re.compile(
     r"^(overall|class|group|item|question|grand|column)|(scores?|marks?|points|peritem|perquestion)$"
 )
@@ -110,11 +131,13 @@ _DETAILS = _words(
     "started_on completed submitted time_taken duration start_time completion_time submission_id",
     "submission_time submission_count view_count lateness_hms n_correct n_incorrect rank level comment",
     "comments notes feedback remarks grade score points mark marks result sum final passed klasse bewertung",
-    "note punkte classe groupe clase grupo calificación nota valutazione cijfer 班级 性别 排名 成绩 评分",
+    "note punkte classe groupe clase grupo calificación nota valutazione cijfer 班级 性别 成绩 评分",
+    "last_downloaded_from_this_course earned_points end-of-line_indicator",
 )
 _NOT_ITEMS = _DETAILS | EXAMINEE_WORDS | COUNTER_WORDS | MAXIMUM_WORDS | MAX_WORDS
 _COMPUTED = re.compile(
-    r"(sub|grand)?total.*|.*total|.*(current|final|unposted|raw|test|exam|sum)(score|points|grade|mark)"
+    r"(sub|grand)?total.*|.*(total|总分|排名|名次)|"
+    r".*(current|final|unposted|raw|test|exam|sum)(score|points|grade|mark)"
 )
 
 
@@ -122,6 +145,16 @@ def names_a_statistic(label: str) -> bool:
     """Average, Overall average, Total (22): a row or an item that only sums up others."""
     word = fold(re.sub(r"\(.*\)", "", label))
     return word in _STATISTICS or _QUALIFIERS.sub("", word) in _STATISTICS
+
+
+def mentions_an_average(label: str) -> bool:
+    """Average 7B or Moyenne de la classe, but also a pupil called Cy Mean."""
+    return bool(_AVERAGE.search(label))
+
+
+def names_maxima(word: str) -> bool:
+    """Whether a folded label is Points possible, Maximum possible score or the like."""
+    return word in MAXIMUM_WORDS or (len(word) < 60 and bool(_MAXIMA.fullmatch(word)))
 
 
 def names_a_detail(header: str) -> bool:

@@ -20,7 +20,10 @@ from cdm_cli.errors import InputError, require
 Role = Literal["scores", "q_matrix", "cells"]
 
 _NOUNS = {"scores": "scores", "q_matrix": "Q-matrix", "cells": "cells"}
-_Q_SHEET_WORDS = SKILL_LIST_WORDS | {"q", "qmatrix", "items", "questions", "blueprint", "skillmap", "q矩阵"}
+_NO_SCORES_WORDS = SKILL_LIST_WORDS | {"q", "qmatrix", "blueprint", "skillmap", "q矩阵"}
+_Q_SHEET_WORDS = _NO_SCORES_WORDS | {"items", "questions"}  # these may also hold the scores, item by item
+_SHEET_FILE = re.compile(r"xl/worksheets/[^/]+\.xml")
+_UNSAVED_FORMULA = re.compile(rb'(<c r="\w+")(?: s="\d+"| t="n")*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
 
@@ -28,6 +31,7 @@ def read_workbook(name: str, content: bytes, settings: DataSettings, role: Role)
     try:
         if content.startswith(b"PK"):
             _inspect_archive(name, content)
+            content = _mark_unsaved_formulas(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheet, others = _choose_sheet(name, book, settings, role)
         cells = _open(book, sheet).to_python(skip_empty_area=False, preserve_errors=True)
@@ -49,12 +53,26 @@ def _inspect_archive(name: str, content: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         within_limit(name, sum(member.file_size for member in archive.infolist()), "bytes when unpacked")
         for member in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+            if _SHEET_FILE.fullmatch(member):
                 with archive.open(member) as sheet:
                     last = _LAST_CELL.search(sheet.read(4096))
                 if last:
                     width = sum((letter - 64) * 26**place for place, letter in enumerate(last[1][::-1]))
                     within_limit(name, width * int(last[2]), "cells")
+
+
+def _mark_unsaved_formulas(content: bytes) -> bytes:
+    """Scripts save formulas without values. These would arrive blank, and pass for unanswered items."""
+    as_text = rb'\1 t="inlineStr"><is><t>a formula with no saved value</t></is></c>'
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        sheets = set(filter(_SHEET_FILE.fullmatch, archive.namelist()))
+        if not any(_UNSAVED_FORMULA.search(archive.read(sheet)) for sheet in sheets):
+            return content
+        with zipfile.ZipFile(marked := io.BytesIO(), "w") as copy:
+            for member in dict.fromkeys(archive.namelist()):
+                part = archive.read(member)
+                copy.writestr(member, _UNSAVED_FORMULA.sub(as_text, part) if member in sheets else part)
+    return marked.getvalue()
 
 
 def _open(book: CalamineWorkbook, sheet: str) -> Any:
@@ -66,10 +84,13 @@ def _choose_sheet(
 ) -> tuple[str, list[str]]:
     """The sheet to read, and the others that could have been meant."""
     wanted = settings.q_sheet if role == "q_matrix" else settings.sheet
+    option = "data.q_sheet=NAME" if role == "q_matrix" else "--sheet NAME"
     chosen = _find_sheet(book, wanted)
     if wanted is not None and (chosen or role != "cells"):
         require(
-            chosen, f"{name} has no sheet {quoted(wanted)}. Its sheets are {listed(book.sheet_names, 20)}."
+            chosen,
+            f"{name} has no sheet {quoted(wanted)}. It has {listed(book.sheet_names, 20)}: "
+            f"choose with {option}.",
         )
         return str(chosen), []
     shown = [
@@ -88,8 +109,8 @@ def _choose_sheet(
     else:
         candidates = [sheet for sheet in candidates if _holds_numbers(sheets[sheet])] or candidates
         q_sheet = _find_sheet(book, settings.q_sheet)
-        candidates = [s for s in candidates if s != q_sheet and fold(s) not in _Q_SHEET_WORDS] or candidates
-    option = "data.q_sheet=NAME" if role == "q_matrix" else "--sheet NAME"
+        q_words = _Q_SHEET_WORDS if settings.scores == settings.q_matrix else _NO_SCORES_WORDS
+        candidates = [s for s in candidates if s != q_sheet and fold(s) not in q_words] or candidates
     require(
         len(candidates) == 1,
         f"{name} has several sheets that could hold the {_NOUNS[role]}: {listed(candidates, 20)}. "

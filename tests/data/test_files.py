@@ -39,6 +39,13 @@ def test_other_encodings_can_be_named(read, refused):
     assert "is not utf-8 text" in refused(content, Q, encoding="utf-8")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_a_named_encoding_leaves_a_unicode_file_alone(read, encoding):
+    q = Q.replace("Add", "Сложение").encode(encoding)
+    exam = read(SCORES.replace("Bo", "Пётр").encode("cp1251"), q, encoding="cp1251").exam
+    assert (exam.examinees[1], exam.skills[0]) == ("Пётр", "Сложение")
+
+
 def test_a_text_is_the_same_in_every_batch(read, monkeypatch):
     monkeypatch.setattr("cdm_cli.data.table._TEXTS_AT_ONCE", 1)
     monkeypatch.setattr("cdm_cli.data.table._ROWS_AT_ONCE", 1)
@@ -107,6 +114,13 @@ def test_one_workbook_may_hold_both(workbook, name, settings):
 def test_an_error_or_a_date_is_no_blank(workbook, save, cell, shown):
     with pytest.raises(InputError, match=f"row 5, column D.*{shown}"):
         read_exam(workbook(Marks=[*SCORE_ROWS, ["Di", 1, 2, cell]]), save(Q))
+
+
+def test_a_formula_without_a_value_is_no_blank(workbook, save):
+    totals = [[*row, "=SUM(B2:D2)" if n else "Total"] for n, row in enumerate(SCORE_ROWS)]
+    assert marks(read_exam(workbook(Marks=totals), save(Q)).exam) == MARKS
+    with pytest.raises(InputError, match=r"row 5, column D.*no saved value"):
+        read_exam(workbook(Marks=[*SCORE_ROWS, ["Di", 1, 2, "=1+2"]]), save(Q))
 
 
 @pytest.mark.parametrize("what", ["bytes when unpacked", "cells"])

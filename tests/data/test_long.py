@@ -25,6 +25,10 @@ def with_column(heading, value):
         LONG + "Bo,Q2,NA\n",
         LONG.replace("Bo,Q3", "Bo, q3"),
         LONG + "Average,Q1,0.67\nAnn,Total,6.5\n",
+        with_column("id", lambda n, row: n + 1).replace("examinee", "student"),
+        with_column("points", lambda n, row: {"Q1": 1, "Q2": 2, "Q3": 5}[row.split(",")[1]]).replace(
+            "score", "Points earned"
+        ),
         with_column("rt", lambda n, row: n * 7),
         "".join(f"{n or ''},{row}\n" for n, row in enumerate(LONG.splitlines())),
     ],
@@ -68,16 +72,30 @@ def test_attempts(read, refused, attempts, mark):
     assert marks(read(text, Q, attempts=attempts).exam) == [[1, 2, mark], *MARKS[1:]]
 
 
-@pytest.mark.parametrize("order", [("attempt", 10, 9), ("timestamp", "2024-05-02 09:00", "2024-05-01 10:00")])
+@pytest.mark.parametrize(
+    "order",
+    [
+        ("attempt", 10, 9),
+        ("timestamp", "2024-05-01 10:00", "2024-05-01 9:00"),
+        ("date", "02.05.2024", "30.04.2024"),
+        ("Started on", "2 May 2024 9:00 AM", "1 May 2024 10:00 AM"),
+    ],
+)
 def test_attempts_follow_their_own_column(read, order):
     text = "id,item,score,{}\na,Q3,4,{}\na,Q3,2,{}\n".format(*order)
     assert marks(read(text, Q, attempts="first").exam) == [[None, None, 2]]
+
+
+def test_dates_that_could_be_in_either_order_are_not_used(read):
+    reading = read("id,item,score,date\na,Q3,4,1/2/2024\na,Q3,2,2/1/2024\n", Q, attempts="first")
+    assert "order of the rows" in " ".join(reading.notes)
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
         (LONG.replace("3.5", "3,5"), "more cells"),
+        ("student,item,points,correct\na,Q2,2,1\nb,Q2,2,0\n", "may be under 'correct'"),
         (LONG + "Cy,,1\n", "no item"),
         (LONG + ",Q2,1\n", "no identifier"),
         ("examinee,item,score\n", "no answers"),

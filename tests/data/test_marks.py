@@ -45,6 +45,13 @@ def test_scaled(read, refused):
     assert "data.scaled=false" in refused(SCORES, Q, scaled=True)
 
 
+def test_one_item_in_shares_among_marks(read, refused):
+    text = "id,Q1,Q2,Q3\na,1,2,0.6\nb,0,0,1\nc,1,2,0.5\nd,1,2,0\n"
+    assert "'Q3' lie in 0..1" in refused(text, Q)
+    assert marks(read(text, Q, scaled=False).exam)[0] == [1, 2, 0.6]
+    assert "above 1 on 'Q3'" in " ".join(read(text.replace("0.6", "1"), Q).notes)
+
+
 GAPS = {
     "wide": "id,Q1,Q2,Q3\n99,1,,ABS\nb,,,\nc,-,99.0,4\nd,abs,abs,\n",
     "long": "id,item,score\n99,Q1,1\n99,Q3,ABS\nb,Q1,\nc,Q1,-\nc,Q2,99.0\nc,Q3,4\nd,Q1,abs\n",

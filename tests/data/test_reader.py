@@ -97,6 +97,7 @@ class TestNewExaminees:
         [
             ("student,q3,Q1\nDi,4,1\n", {"Di": [1, None, 4]}),
             ("student,Q3\nDi,4\n", {"Di": [None, None, 4]}),
+            ("code,Q3\n17,4\n", {"17": [None, None, 4]}),
             ("Q3\n4\n", {"1": [None, None, 4]}),
             ("who,Q1,Q2,Q3,Q9\n007,1,2,3,9\n", {"007": [1, 2, 3]}),
             ("student,Q1,Q2,Q3\nDi,,,\n", {"Di": [None, None, None]}),
@@ -126,6 +127,10 @@ class TestNewExaminees:
     def test_what_does_not_fit_the_run_is_refused(self, new, text, words):
         with pytest.raises(InputError, match=words):
             new(text)
+
+    def test_the_runs_id_column_never_takes_an_item(self, new):
+        with pytest.raises(InputError, match=r"data\.id_column points at 'Q1'"):
+            new("student,Q1,Q3\nDi,1,4\n", id_column=2)
 
     def test_numbered_items(self, read, save):
         known = read("1,0,1,1\n0,0,1,0\n").exam

@@ -56,6 +56,28 @@ EXPORTS = {
         + BODY,
         NAMES,
     ),
+    "Moodle gradebook": (
+        "Username,Quiz: Q1 (Real),Quiz: Q1 (Percentage),Quiz: Q2 (Real),Assignment: Q3 (Real),"
+        "Course total (Real),Last downloaded from this course\nMax possible,1,,2,5,8,\n"
+        "Ann,1,100 %,2,3.5,6.5,1714550400\nBo,0,0 %,-,5,5,1714550400\nCy,1,100 %,0,0,1,1714550400\n",
+        NAMES,
+    ),
+    "Brightspace": (
+        "Username,Q1 Points Grade <Numeric MaxPoints:1 Weight:10>,Q2 Points Grade <Numeric MaxPoints:2>,"
+        "Q3 Points Grade <Numeric MaxPoints:5>\n" + BODY,
+        NAMES,
+    ),
+    "anonymous Microsoft Forms": (
+        "ID,Start time,Email,Q1,Points - Q1,Q2,Points - Q2,Q3,Points - Q3\n,,,,/1,,/2,,/5\n"
+        "1,9:00,anonymous,a,1,d,2,g,3.5\n2,9:01,anonymous,b,0,e,,h,5\n3,9:02,anonymous,c,1,f,0,i,0\n",
+        NUMBERS,
+    ),
+    "Chinese with merged headings": (
+        "期中考试\n学号,姓名,选择题,,解答题,总分,班级排名\n,,Q1,Q2,Q3,,\n,满分,1,2,5,8,\n"
+        "1,甲,1,2,3.5,6.5,1\n2,乙,0,,5,5,2\n3,丙,1,0,0,1,3\n,最高分,1,2,5,6.5,\n,标准差,0.5,1,2.1,2.3,\n",
+        NUMBERS,
+    ),
+    "Total marks under the header": ("student,Q1,Q2,Q3\nTotal marks,1,2,5\n" + BODY, NAMES),
     "maxima above the header": ("Out of,1,2,5\n" + SCORES, NAMES),
     "maxima at the foot": (SCORES + "Max marks,1,2,5\n", NAMES),
     "Max under the header": ("student,Q1,Q2,Q3\nMax.,1,2,5\n" + BODY, NAMES),
@@ -82,6 +104,8 @@ SPELLINGS = {
         SCORES + "\nMean,0.67,1,2.83\nMin,0,0,0\nMax,1,2,5\nSum,2,2,8.5\nSD,0.58,1.41,2.57\n",
         NAMES,
     ),
+    "averages of groups": (SCORES.replace("Cy", "Average 7A,0.5,2,4.25\nCy"), NAMES),
+    "an answer key": ("student,Q1,Q2,Q3\nAnswer key,1,2,1\n" + BODY, NAMES),
     "an unlabelled sum": (SCORES + ",2,2,8.5\n", NAMES),
     "a remark at the foot": (SCORES + "\nPrinted on 1 May by the office\n", NAMES),
     "the header again": (SCORES.replace("Cy", "student,Q1,Q2,Q3\nCy"), NAMES),
@@ -132,7 +156,17 @@ def test_reads_without_a_q_matrix(read, kind):
     assert (exam.examinees, marks(exam)) == (examinees, MARKS)
 
 
-@pytest.mark.parametrize("header", ["student,1,2,3", ",1,2,3", "Oppilas,X1,X2,X3", "student,01,02,03"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "student,1,2,3",
+        "Question,1,2,3",
+        "姓名,第1题,第2题,第3题",
+        ",1,2,3",
+        "Oppilas,X1,X2,X3",
+        "student,01,02,03",
+    ],
+)
 def test_items_that_are_numbers(read, header):
     exam = read(f"{header}\n{BODY}", Q.replace("Q", "")).exam
     assert (exam.examinees, exam.items, marks(exam)) == (NAMES, NUMBERS, MARKS)
@@ -140,6 +174,31 @@ def test_items_that_are_numbers(read, header):
 
 def test_marks_that_count_up_are_not_a_header(read):
     assert marks(read("Ann,1,2,3\nBo,0,0,1\n", Q.replace("Q", "")).exam) == [[1, 2, 3], [0, 0, 1]]
+
+
+def test_numbers_too_high_for_marks_are_a_header(read):
+    assert marks(read("who,3,1,2\nAnn,4,1,2\n", Q.replace("Q", "")).exam) == [[1, 2, 4]]
+
+
+def test_parts_under_merged_headings_take_their_names(read):
+    text = "Name,Q1,,Q2,\n,a,b,a,b\nx,1,0,1,1\ny,0,0,0,1\n"
+    assert read(text).exam.items == ("Q1 a", "Q1 b", "Q2 a", "Q2 b")
+    assert marks(read(text, "item,A\nQ2a,1\nQ1b,1\n").exam) == [[1, 0], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("1,2,3,4\n1,2,3,0\n0,0,5,1\n", "row 1 counts up"),
+        (",Ann,Bo\nQ1,1,0\nQ2,1,1\nQ3,0,1\n", "row for each item"),
+    ],
+)
+def test_without_a_q_matrix_a_doubtful_layout_is_refused(refused, text, words):
+    assert words in refused(text, max_score=5)
+
+
+def test_identifiers_that_differ_only_in_case_are_named(read):
+    assert "tells 'ann' from" in " ".join(read(SCORES.replace("Cy", "ann"), Q).notes)
 
 
 def test_parts_of_an_item_are_not_maxima(read):
@@ -161,6 +220,7 @@ def test_an_unlabelled_total_column_and_mean_row_are_left_out(read):
 
 def test_the_highest_marks_are_not_taken_for_maxima(refused):
     assert "never guessed" in refused(SCORES + "Maximum,1,2,5\n")
+    assert "never guessed" in refused(SCORES + "Mean score,0.7,1,2.8\nMax score,1,2,5\n")
 
 
 def test_rows_may_drop_their_empty_ends(read):
