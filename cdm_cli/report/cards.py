@@ -11,7 +11,7 @@ from cdm_cli.exam import Exam
 from cdm_cli.models.contract import Slips
 from cdm_cli.report.results import Results
 from cdm_cli.report.verdicts import NEEDS_WORK, UNKNOWN, Verdict, verdicts
-from cdm_cli.report.words import chance, counted, marks, some
+from cdm_cli.report.words import chance, counted, item_name, marks, some
 
 # As much as fits on one sheet of paper.
 MOST_SKILLS = 16
@@ -111,6 +111,8 @@ def _summary(results: Results, skills: list[Standing]) -> Iterator[str]:
         names.setdefault(standing.verdict, []).append(results.exam.skills[skill])
     if results.has_profiles and not names.keys() & {Verdict.STRENGTH, Verdict.WEAKNESS}:
         yield "No skill clearly stands out from the others."
+    elif skills and not (results.has_intervals or results.has_chances):
+        yield "These estimates come with no range, so no strength or weakness is claimed."
     elif skills and not names.keys() & SUMMARIES.keys():
         yield "These answers give no firm evidence of a strength or a weakness."
     for verdict, sentence in SUMMARIES.items():
@@ -175,6 +177,6 @@ class _Advice:
 
     def _describe(self, item: int, score: float, with_skills: bool) -> str:
         exam, skills = self.results.exam, self.results.skills_of(item)
-        name = f"Item {exam.items[item]}" if exam.items[item].isdigit() else exam.items[item]
+        name = item_name(exam.items[item])
         text = f"{name}: {marks(score * exam.max_score[item])} of {counted(exam.max_score[item], 'mark')}"
         return f"{text} ({some(skills, 2)})" if with_skills and skills else text

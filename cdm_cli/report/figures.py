@@ -18,7 +18,7 @@ WIDTH, HEIGHT = 4.2, 3.0  # inches: legible at a phone's width
 MOST_POINTS = 250  # on one line
 MOST_TRACES = 4
 MOST_DOTS = 500
-CALIBRATION_GROUPS = 10
+MOST_GROUPS, GROUP_SIZE = 10, 40  # for calibration: smaller groups would show mostly noise
 LABELLED_ITEMS = 4
 
 
@@ -37,13 +37,14 @@ def slip_and_guess(items: pd.DataFrame) -> Picture:
             axes.plot(
                 group["guess"], group["slip"], MARKERS[look], ms=5, alpha=0.85, label=kind, clip_on=False
             )
-        top = min(1, max(0.3, 1.15 * items[["slip", "guess"]].max(axis=None)))
-        for item in _outermost(items, gap=top / 10).itertuples():
+        top = (1.15 * items[["slip", "guess"]].max()).fillna(0).clip(0.1, 1)
+        for item in _outermost(items, gap=top.to_numpy() / 10).itertuples():
             name = item.item if len(item.item) <= 12 else f"{item.item[:11]}…"
             printable = "".join(filter(str.isprintable, name))  # XML forbids control characters
             axes.annotate(printable, (item.guess, item.slip), (4, 4), textcoords="offset points", size=8)
-        axes.set(xlabel="Guess", ylabel="Slip", xlim=(0, top), ylim=(0, top))
+        axes.set(xlabel="Guess", ylabel="Slip", xlim=(0, top["guess"]), ylim=(0, top["slip"]))
         for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, borderaxespad=0, handletextpad=0)
 
@@ -51,11 +52,11 @@ def slip_and_guess(items: pd.DataFrame) -> Picture:
     return _picture(f"Slip and guess by type. {which}; the nearer the lower left, the more it tells.", draw)
 
 
-def _outermost(items: pd.DataFrame, gap: float) -> pd.DataFrame:
+def _outermost(items: pd.DataFrame, gap: Floats) -> pd.DataFrame:
     """The items with the most slip and guess, less those whose labels would collide."""
     points, kept = items[["slip", "guess"]].to_numpy(), list[int]()
     for item in np.argsort(-points.sum(axis=1))[:LABELLED_ITEMS]:
-        if all(np.abs(points[item] - points[other]).max() > gap for other in kept):
+        if all((np.abs(points[item] - points[other]) > gap).any() for other in kept):
             kept.append(item)
     return items.iloc[kept]
 
@@ -68,15 +69,15 @@ def fit_pictures(background: Background) -> Iterator[Picture]:
     if rhats:
         yield _history(rhats, "Sweep", "R-hat as sampling went on. It nears 1 as the chains come to agree.")
     for name, curve in others.items():
-        if not name.startswith("penalised") or len(others) == 1:
-            yield _history({name: curve}, "Step", f"The {_spoken(name)} at each step of the fit.")
+        yield _history({name: curve}, "Step", f"The {_spoken(name)} at each step of the fit.")
     if background.traces:
         yield _traces(dict(list(background.traces.items())[:MOST_TRACES]))
 
 
 def calibration_points(observed: Floats, predicted: Floats) -> tuple[Floats, Floats]:
     """Mean predicted and observed scores in groups of about equal size. Equal predictions stay together."""
-    edges = np.quantile(predicted, np.arange(1, CALIBRATION_GROUPS) / CALIBRATION_GROUPS)
+    n_groups = np.clip(len(predicted) // GROUP_SIZE, 2, MOST_GROUPS)
+    edges = np.quantile(predicted, np.arange(1, n_groups) / n_groups)
     group = np.searchsorted(edges, predicted)
     size = np.bincount(group)
     used = size > 0

@@ -1,6 +1,5 @@
 """One examinee's page. It has no script, and is given no other examinee's name or results."""
 
-import re
 import unicodedata
 from typing import Any
 
@@ -16,5 +15,8 @@ def render_handout(card: Card, frame: dict[str, Any]) -> str:
 
 def file_name(examinees: tuple[str, ...], position: int) -> str:
     """The row number keeps names apart where case or accents are ignored, and `CON` from being a device."""
-    letters = re.sub(r"\W+", "-", unicodedata.normalize("NFC", examinees[position]))[:MOST_LETTERS]
-    return f"{position + 1:0{len(str(len(examinees)))}}-{letters.strip('-')}".rstrip("-") + ".html"
+    name = unicodedata.normalize("NFC", examinees[position])
+    # Letters, numbers and marks: Hindi and Thai write their vowels as marks.
+    words = "".join(each if unicodedata.category(each)[0] in "LNM" else " " for each in name).split()
+    letters = "-".join(words)[:MOST_LETTERS]
+    return f"{position + 1:0{len(str(len(examinees)))}}-{letters}".rstrip("-") + ".html"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from cdm_cli.evaluation.item_checks import FEWEST_ANSWERS
 from cdm_cli.report.results import Results
-from cdm_cli.report.words import number, percent, some
+from cdm_cli.report.words import item_name, number, percent, some
 
 MOST_ITEMS = 300
 MOST_CONCERNS = 12
@@ -45,6 +45,7 @@ class ItemSection:
     rows: list[dict[str, Any]]
     columns: dict[str, tuple]
     concerns: list[tuple[str, str]]  # some items' names, and what is wrong with them
+    doubtful: str  # the names of those that may be faulty
     by_type: pd.DataFrame | None  # mean slip and guess
 
 
@@ -58,13 +59,14 @@ def item_section(results: Results) -> ItemSection:
         row | {"skills": some(results.skills_of(item), 4)}
         for item, row in zip(shown, items.iloc[shown].to_dict("records"), strict=True)
     ]
+    names = items["item"].map(item_name)
     concerns = [
-        (some(names, MOST_CONCERNS), advice)
+        (some(named, MOST_CONCERNS), advice)
         for concern, advice in CONCERNS.items()
-        if (names := items["item"][items["concern"] == concern].tolist())
+        if (named := names[items["concern"] == concern].tolist())
     ]
     by_type = items.groupby("type")[["slip", "guess"]].mean() if {"slip", "guess"} <= columns.keys() else None
-    return ItemSection(rows, columns, concerns, by_type)
+    return ItemSection(rows, columns, concerns, some(names[~sound].tolist(), 4), by_type)
 
 
 def _concerns(items: pd.DataFrame) -> pd.Series:

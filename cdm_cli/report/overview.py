@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cdm_cli.report.results import Background, Results
-from cdm_cli.report.words import counted, percent
+from cdm_cli.report.words import counted, percent, some
 
 MOST_ITEMS_BEHIND = 6
 MOST_ITEMS_ALONE = 10  # for an exam without skills
@@ -52,7 +52,10 @@ def losses(results: Results) -> list[Loss]:
 def alerts(results: Results, background: Background) -> Iterator[str]:
     """Reasons to distrust the whole page."""
     if not results.converged:
-        yield "The fit did not converge, so the estimates on this page may be wrong."
+        yield (
+            "The fit did not converge, so the estimates on this page may be wrong. "
+            "The marks won and lost are plain counts, and still hold."
+        )
     if "test" in background.metrics:
         error, baseline = background.metrics["test"]["rmse"], background.record["item_mean_metrics"]["test"]
         if results.proficiency and error >= baseline["rmse"]:
@@ -64,8 +67,11 @@ def alerts(results: Results, background: Background) -> Iterator[str]:
 
 def can_tell(results: Results) -> Iterator[str]:
     yield f"Which {'skills and ' if len(results.measured) else ''}items cost the most marks."
-    if results.proficiency and results.indistinct[results.measured].all():
+    distinct = [results.exam.skills[skill] for skill in results.diagnosed if not results.indistinct[skill]]
+    if results.proficiency and not distinct:
         yield "Who probably needs help overall, though not with which skill."
+    elif len(distinct) < len(results.diagnosed):
+        yield f"Who probably needs help overall, and with these skills in particular: {some(distinct, 4)}."
     elif results.has_intervals or results.has_chances:
         yield "Who probably needs help with each skill, and how sure that is."
     elif results.proficiency:
@@ -89,11 +95,10 @@ def cannot_tell(results: Results) -> Iterator[str]:
 def caveat(results: Results, skill: int) -> str:
     """What to bear in mind about one skill's list of who needs help."""
     doubts = {
-        "mostly shows general ability": results.indistinct[skill],
-        "is too rough to judge one person by": results.unreliable[skill],
+        "The estimates mostly show general ability.": results.indistinct[skill],
+        "One person's estimate is rough: confirm it with a question or two.": results.unreliable[skill],
     }
-    found = " and ".join(doubt for doubt, holds in doubts.items() if holds)
-    return f"This skill's estimate {found}." if found else ""
+    return " ".join(doubt for doubt, holds in doubts.items() if holds)
 
 
 def about_the_data(results: Results, background: Background) -> Iterator[str]:
@@ -102,15 +107,15 @@ def about_the_data(results: Results, background: Background) -> Iterator[str]:
         training = record["training"]
         yield (
             f"The model was trained on {training['data']} ({counted(training['n_examinees'], 'examinee')}). "
-            "The checks, the class averages and the item figures describe that class."
+            "The checks, the class averages and the item table describe that earlier class."
         )
     if held_out := results.n_held_out.sum():
         yield (
             f"{percent(held_out / (held_out + exam.n_answers))} of the answers were set aside to test the "
             "model, and are not counted here. Train with train_ratio=1 to use them all."
         )
-    if absent := int((exam.answers_per_examinee == 0).sum()):
-        yield f"No answers from {counted(absent, 'examinee')}: shown as “no evidence”, and in no average."
     if (size := record.get("training", record)["n_examinees"]) < SMALL_CLASS:
         yield f"With only {counted(size, 'examinee')} to learn from, the figures for single items are rough."
     yield from record["data_notes"]
+    if not exam.answers_per_examinee.all():
+        yield "Anyone without answers is shown as “no evidence”, and counts in no average."

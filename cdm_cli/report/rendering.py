@@ -22,9 +22,8 @@ def template(name: str) -> Template:
     engine = Environment(
         loader=_LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    engine.filters |= {
-        each.__name__: each for each in (words.counted, words.marks, words.number, words.percent)
-    }
+    filters = (words.counted, words.item_name, words.marks, words.number, words.percent)
+    engine.filters |= {each.__name__: each for each in filters}
     engine.policies["json.dumps_kwargs"] = {
         "separators": (",", ":"),
         "ensure_ascii": False,
@@ -47,6 +46,7 @@ def card_frame(results: Results) -> dict[str, Any]:
     return {
         "skills": [results.exam.skills[skill] for skill in skills],
         "average": None if average is None else [round(100 * each) for each in average[skills]],
+        "average_name": "Earlier class's average" if results.new_examinees else "Class average",
         "spokes": spokes if len(skills) in RADAR_SKILLS else [],
         "labels": list(LABELS.values()),
         "meaning": results.estimate_meaning.rstrip("."),

@@ -9,6 +9,11 @@ def counted(count: float, noun: str) -> str:
     return f"{marks(count)} {noun}{'' if count == 1 else 's'}"
 
 
+def item_name(name: str) -> str:
+    """A bare number would be lost among the figures around it."""
+    return f"Item {name}" if name.isdigit() else name
+
+
 def marks(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").rstrip(".")
 

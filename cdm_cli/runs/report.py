@@ -71,7 +71,7 @@ def load_results(run: SavedRun) -> Results:
         estimate_meaning=run.model.estimate_meaning,
         has_slips=isinstance(run.model, DetectsSlips),
         converged=run.record["converged"],
-        new_examinees="training" in run.record,
+        new_examinees="training" in run.record and run.config["data"]["scores"] is not None,
     )
 
 

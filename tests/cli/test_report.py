@@ -1,6 +1,7 @@
 import json
 import re
 import shutil
+from html import unescape
 
 import pandas as pd
 import pytest
@@ -8,8 +9,11 @@ import pytest
 from cdm_cli.cli.report import run_report
 from cdm_cli.errors import InputError
 from cdm_cli.models import MODELS
+from cdm_cli.models.contract import DetectsSlips, Runtime
 from cdm_cli.report.verdicts import Verdict
+from cdm_cli.runs.report import write_handout
 from cdm_cli.runs.saved import open_run
+from cdm_cli.runs.tables import slip_table
 from cdm_cli.runs.train import train
 from tests.support import INPUTS, cdm, settings
 
@@ -51,11 +55,70 @@ def test_each_model_shows_the_parts_that_it_has(model, tmp_path):
     examinees = {each["name"]: each for each in data["examinees"]}
     assert examinees["absent-1"]["score"] is None
     assert all(each == [None, None, None, Verdict.NO_EVIDENCE] for each in examinees["absent-1"]["skills"])
+    check_examinees(run, examinees)
+    check_items(run, words)
     if run.has("proficiency.csv"):
-        for row in run.table("proficiency.csv").itertuples():
-            shown, *_ = examinees[row.examinee]["skills"][data["frame"]["skills"].index(row.skill)]
-            unknown = row.n_answers == 0 or getattr(row, "cannot_tell", False)
-            assert shown == (None if unknown else round(100 * row.estimate))
+        check_skills(run, examinees, data["frame"])
+    if isinstance(run.model, DetectsSlips):
+        check_slips(run, data)
+
+
+def percent(share):
+    return None if pd.isna(share) else round(100 * share)
+
+
+def check_examinees(run, examinees):
+    answers = run.table("predictions.csv").query("split == 'train'")
+    answers = answers.merge(run.table("items.csv")[["item", "max_score"]])
+    marks = answers.assign(won=answers["observed"] * answers["max_score"]).groupby("examinee")
+    share = marks["won"].sum() / marks["max_score"].sum()
+    for row in run.table("examinees.csv").itertuples():
+        shown = examinees[row.examinee]
+        assert shown["n_answers"] == row.n_answers
+        if row.n_answers:
+            assert shown["score"] == pytest.approx(100 * share[row.examinee], abs=0.5001)
+            assert shown.get("ability") == (round(row.ability, 2) if hasattr(row, "ability") else None)
+
+
+def check_items(run, words):
+    table = re.search(r'id="item-table">(.*?)</table>', words)[1]
+    headings, *rows = (
+        re.findall(r"<t[hd]\b[^>]*>(?:<button>)?([^<]*)", row) for row in table.split("<tr>")[1:]
+    )
+    shown, items = pd.DataFrame(rows, columns=headings), run.table("items.csv")
+    assert shown["Item"].str.strip().tolist() == items["item"].tolist()
+    columns = {"Marks won": "mean_score", "Out of": "max_score", "Answers": "n_answers"}
+    columns |= {"Agreement": "rest_correlation"}
+    columns |= {
+        name.title(): name for name in ("slip", "guess", "difficulty", "discrimination") if name in items
+    }
+    for heading, column in columns.items():
+        cells = shown[heading].str.replace("−", "-").replace("–", "nan")
+        values = [float(cell[:-1]) / 100 if cell.endswith("%") else float(cell) for cell in cells]
+        assert values == pytest.approx(items[column].tolist(), abs=0.005001, nan_ok=True), heading
+
+
+def check_skills(run, examinees, frame):
+    assert frame["average"] == list(map(percent, run.table("skills.csv")["mean_estimate"]))
+    for row in run.table("proficiency.csv").itertuples():
+        *shown, _ = examinees[row.examinee]["skills"][frame["skills"].index(row.skill)]
+        unknown = row.n_answers == 0 or getattr(row, "cannot_tell", False)
+        assert shown == [None if unknown else percent(each) for each in (row.estimate, row.lower, row.upper)]
+
+
+def check_slips(run, data):
+    """A handout is worked out from one examinee alone, and must still say what the page says."""
+    detected = slip_table(run.evidence, run.model.slips(run.evidence, "posterior", Runtime()))
+    detected = detected.set_index(["examinee", "item"])
+    for examinee in data["examinees"]:
+        for part, column in (("slips", "p_slip"), ("guesses", "p_guess")):
+            for line in (data["lines"][number] for number in examinee["lines"].get(part, [])):
+                if found := re.match(r"(\w+):.*\((\d+)% likely", line):
+                    assert int(found[2]) == min(99, percent(detected[column][examinee["name"], found[1]]))
+    wordiest = max(data["examinees"], key=lambda each: sum(map(len, each["lines"].values())))
+    handout = write_handout(run, wordiest["name"], Runtime()).read_text("utf-8")
+    on_page = [data["lines"][number] for part in wordiest["lines"].values() for number in part]
+    assert sorted(map(unescape, re.findall("<li>(.*?)</li>", handout))) == sorted(on_page)
 
 
 @pytest.mark.parametrize("name", ODD_INPUTS)
@@ -69,8 +132,8 @@ def test_odd_exams_get_a_page_and_handouts(name, tmp_path):
         "q-skill-no-item-uses.csv": r"Not measured[^.]*Statistics",
         "scores-item-everyone-got-right.csv": r"Q1\.</b> Everyone got the same score, which tells nothing",
         "scores-item-nobody-answered.csv": r"Q2\.</b> Nobody answered",
-        "scores-absent-examinee.csv": "No answers from 1 examinee",
-        "scores-unused-marks.csv": r">Q7\b.*?subjective</td> <td>5</td>",
+        "scores-absent-examinee.csv": "without answers is shown as “no evidence”",
+        "scores-unused-marks.csv": r">Q7</th>(?:(?!</tr>).)*<td>5</td> <td>30</td>",
         "scores-two-booklets.csv": "data.blank",
     }
     assert re.search(expected.get(name, "do not measure growth"), words)
@@ -113,9 +176,15 @@ def test_one_new_examinee_gets_a_report_without_the_training_run(run, tmp_path):
     run_report(tmp_path / "new", "王小明", False, None)
     words, data = page_of(tmp_path / "new")
     assert "The model was trained on scores-markup-in-ids.csv (30 examinees)" in words
-    assert data["frame"] == training["frame"]
+    assert data["frame"] == training["frame"] | {"average_name": "Earlier class's average"}
     assert [each["skills"] for each in data["examinees"]] == [training["examinees"][0]["skills"]]
-    assert "Class average" in (tmp_path / "new/handouts/1-王小明.html").read_text("utf-8")
+    assert "Earlier class" in (tmp_path / "new/handouts/1-王小明.html").read_text("utf-8")
+
+
+def test_predicting_a_runs_own_examinees_keeps_them_the_class(run, tmp_path):
+    cdm("predict", run, "--out", "own", cwd=tmp_path)
+    run_report(tmp_path / "own", None, False, None)
+    assert page_of(tmp_path / "own")[1] == page_of(run)[1]
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,7 @@ def test_who_needs_help_follows_the_line(show, html):
 def test_paging_and_an_exact_match_among_many(show):
     tab = show(page_of(large_class(45, 3, 3, examinees=tuple(map(str, range(45, 0, -1))))))
     tab.click("#next")
+    tab.click("#next")
     assert rows(tab) == list("54321")
     tab.fill("#search", "4")
     assert rows(tab)[:2] == ["4", "45"]
@@ -129,6 +130,9 @@ def test_the_page_and_the_handout_draw_the_same_card(show):
 
 
 def test_a_phone_needs_no_sideways_scrolling(show, html):
+    assert (
+        show(html, width=360).locator("#class .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+    )
     for each in (html, handout_of(small_class(), 2)):
         assert show(each, width=360).evaluate("document.documentElement.scrollWidth") == 360
 

@@ -31,6 +31,7 @@ def test_only_what_the_evidence_supports_is_claimed():
 def test_estimates_without_uncertainty_claim_nothing():
     card = cards_of(without_profiles(small_class(**NO_INTERVALS)))[2]
     assert card.skills == [(10, None, None, Verdict.UNREMARKABLE)] * 3
+    assert "no range" in card.lines["summary"][0]
 
 
 def test_a_chance_of_mastery_is_called_only_when_firm_and_identified():
@@ -114,3 +115,4 @@ def test_file_names_are_safe_and_distinct():
         assert name[:2].isdigit() and len(name.encode()) < 200
         assert name.removesuffix(".html").replace("-", "").isalnum()
     assert file_name(("Zoë Müller", "王小明"), 1) == "2-王小明.html"
+    assert file_name(("राहुल शर्मा",), 0) == "1-राहुल-शर्मा.html"

@@ -50,16 +50,41 @@ def test_an_exam_of_one_general_ability_does_not_promise_skills():
     results = small_class()
     results = replace(results, skills=results.skills.assign(distinct=False, reliability=[0.5, 0.8, 0.8]))
     assert "not with which skill" in list(overview.can_tell(results))[1]
-    assert "too rough" in overview.caveat(results, 0)
-    assert overview.caveat(results, 1) == "This skill's estimate mostly shows general ability."
+    assert "is rough" in overview.caveat(results, 0)
+    assert overview.caveat(results, 1) == "The estimates mostly show general ability."
+
+
+def test_only_distinct_skills_are_promised():
+    results = small_class()
+    results = replace(results, skills=results.skills.assign(distinct=[True, False, False]))
+    assert list(overview.can_tell(results))[1].endswith("in particular: Fractions.")
+
+
+@pytest.mark.parametrize(
+    ("reliability", "times"), [([0.5, 0.5, 0.5], 1), ([0.5, 0.5, 0.8], 2), ([0.8] * 3, 0)]
+)
+def test_a_caveat_on_every_skill_is_given_once(reliability, times):
+    results = small_class()
+    html = page_of(replace(results, skills=results.skills.assign(reliability=reliability)))
+    assert html.count("estimate is rough") == times
+
+
+def test_a_faulty_item_is_named_beside_the_marks_lost():
+    results = small_class()
+    assert "Before reteaching" not in page_of(results)
+    results.items.loc[1, "flag"] = "reversed"
+    html = page_of(results)
+    assert html.index("look again at Q2<") < html.index('id="class"')
 
 
 def test_a_large_run_gets_a_bounded_page_that_says_what_it_left_out(monkeypatch):
     monkeypatch.setattr(page, "MOST_ESTIMATES", 500)
+    monkeypatch.setattr(page, "MOST_LOSSES", 8)
     smaller, larger = page_of(large_class(60, 310, 10)), page_of(large_class(600, 900, 10))
     assert len(larger) < 1.2 * len(smaller)
     words = " ".join(larger.split())
     assert "first 50 of the 600 examinees" in words and "300 of the 900 items" in words
+    assert "only the 8 skills" in words
 
 
 def test_items_of_concern_survive_the_cut():
@@ -67,9 +92,8 @@ def test_items_of_concern_survive_the_cut():
     results.items.loc[398, "flag"], results.items.loc[399, "slip"] = "reversed", 0.7
     section = item_section(results)
     assert len(section.rows) == MOST_ITEMS
-    assert (
-        [row["item"] for row in section.rows[-2:]] == [name for name, _ in section.concerns] == ["399", "400"]
-    )
+    assert [row["item"] for row in section.rows[-2:]] == ["399", "400"]
+    assert [name for name, _ in section.concerns] == ["Item 399", "Item 400"]
 
 
 def test_mild_doubts_need_evidence_and_suit_the_items_type():

@@ -1,7 +1,8 @@
 // The heat map, the lists of who needs help, and the choice of an examinee.
-const ROWS = 40;
+const ONE_CLASS = 40; // so few examinees are always listed in full
+const ROWS = examinees.length <= ONE_CLASS ? ONE_CLASS : 20;
 const MOST_PRINTED = 500;
-const NAMES = 12; // in a list, before "and more"
+const NAMES = examinees.length <= ONE_CLASS ? ONE_CLASS : 12; // in a list, before "and more"
 const columns = $$("#heat-map th[data-column]");
 const collator = new Intl.Collator(undefined, { numeric: true });
 const figure = new Intl.NumberFormat("en").format;
@@ -66,7 +67,7 @@ function heatRow(examinee) {
     element("td", examinee.score === null ? "no evidence" : `${examinee.score}%`),
     ...examinee.skills.map(skillCell),
   );
-  if (columns.at(-1).dataset.column === "ability") row.append(element("td", examinee.ability?.toFixed(2) ?? "–"));
+  if (columns.at(-1).dataset.column === "ability") row.append(element("td", examinee.ability?.toFixed(2).replace("-", "−") ?? "–"));
   row.firstChild.append(nameButton(examinee));
   return row;
 }
@@ -118,7 +119,8 @@ function nameList(label, people, count) {
 function drawHelp(count = NAMES) {
   const line = Number($("#line")?.value);
   for (const group of $$("#help details")) {
-    const standing = (examinee) => examinee.skills[group.dataset.skill];
+    const skill = Number(group.dataset.skill);
+    const standing = (examinee) => examinee.skills[skill];
     const known = examinees.filter((examinee) => standing(examinee)[0] !== null);
     known.sort((first, second) => standing(first)[0] - standing(second)[0]);
     const under = known.filter((examinee) => standing(examinee)[0] < line);
