@@ -1,8 +1,7 @@
 """Headers of two rows with merged cells: Name and Part A above, and the items' names below Part A."""
 
-from itertools import accumulate
-
 import numpy as np
+import pandas as pd
 
 from cdm_cli.data import words
 from cdm_cli.data.names import counts_up
@@ -22,7 +21,7 @@ def join_header_rows(table: Table, row_headings: frozenset[str], q_matrix: QMatr
     # A merged cell leaves its text in its first column, and nothing in the others.
     if any(below[c] for c in naming) or all(above[c] for c in lower) or not any(above[c] for c in lower):
         return table
-    groups: list[str] = list(accumulate(above, lambda group, text: text or group))
+    groups = pd.Series(above).replace("", None).ffill().fillna("").tolist()
     plain = [below[c] if c in lower else text for c, text in enumerate(above)]
     grouped = [f"{groups[c]} {below[c]}" if c in lower else text for c, text in enumerate(above)]
     names = [below[c] for c in sorted(lower)]

@@ -92,8 +92,8 @@ def _ticks_are_meant(described: ItemRows, headings: list[str], ticked: list[int]
     require(
         not named,
         f"{table.name} could give the skills in column {listed([headings[c] for c in named])} or in columns "
-        f"{listed([headings[c] for c in ticked])}. Delete those that are not meant. Turn it, if its columns are "
-        "items: each item needs a row.",
+        f"{listed([headings[c] for c in ticked])}. Delete those that are not meant. "
+        "Turn it, if its columns are items: each item needs a row.",
     )
     return True
 

@@ -102,7 +102,7 @@ class Table:
         """With other texts in one row."""
         texts, codes, lengths = np.array(cells, object), self.codes.copy(), self.lengths.copy()
         codes[row], lengths[row] = (len(self.texts) + np.arange(len(cells))) * (texts != ""), len(cells)
-        values = Values(*map(np.append, self.values, read_values(texts, [])))
+        values = self.values.joined(read_values(texts, []))
         return replace(self, texts=np.append(self.texts, texts), values=values, codes=codes, lengths=lengths)
 
     def with_rows(self, rows: Positions) -> Self:
@@ -149,7 +149,7 @@ def stack(name: str, tables: list[Table]) -> Table:
         first,
         name=name,
         texts=np.concatenate([part.texts for part in parts]),
-        values=Values(*map(np.concatenate, zip(*(part.values for part in parts), strict=True))),
+        values=first.values.joined(*(part.values for part in parts[1:])),
         codes=np.vstack([(p.codes + at) * (p.codes > 0) for p, at in zip(parts, text_starts, strict=False)]),
         row_numbers=np.concatenate([part.row_numbers for part in parts]),
         lengths=np.concatenate([part.lengths for part in parts]),

@@ -28,6 +28,10 @@ class Values(NamedTuple):
     kind: NDArray[np.int8]
     number: Floats  # NaN without one; a percentage or a truth value is a share of 1
 
+    def joined(self, *others: "Values") -> "Values":
+        parts = (self, *others)
+        return Values(np.concatenate([p.kind for p in parts]), np.concatenate([p.number for p in parts]))
+
 
 _BLANKS = {"", "-", "--", "---", "–", "—", ".", "na", "n/a", "n.a.", "nan", "#n/a", "<na>", "null", "none"}
 _TRUTHS = dict.fromkeys(["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], 1.0)
