@@ -2,6 +2,7 @@ name: fuzzycdf_pooled
 chains: 4
 iterations: null # trajectories per chain, burn-in included; unset, sampling goes on until it has converged
 burn_in: null # unset: half of `iterations`, or 150
+exact: false # true tests every trajectory by Metropolis, which takes several times as long on a large exam
 answers_per_item: 10000 # items are calibrated on a random sample of examinees that gives each this many; null uses all
 priors:
   skill_spread: 0.5 # the scale of how far a skill strays from general ability, in standard deviations of ability

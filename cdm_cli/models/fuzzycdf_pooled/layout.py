@@ -20,6 +20,7 @@ from cdm_cli.models.fuzzycdf_pooled.settings import (
     Priors,
 )
 
+_INFORMATION = 0.25  # in one answer about a level, roughly
 _DENSE_FROM = 0.25  # the share of cells answered from which it is quicker to pad the rest than to skip them
 _ANSWERS_TO_MATCH_PRIOR = np.array([[60], [6], [600], [300]])  # roughly, for each family
 
@@ -39,6 +40,7 @@ class Answers(NamedTuple):
 class Skills(NamedTuple):
     slot_starts: Indices  # [skill + 1]; abilities come before the first
     owners: Indices  # [slot / WIDTH, lane or 1]: the slot of the examinee's ability
+    lean: Singles  # [slot]: see `_leans`
     spread_index: Indices  # [skill]: which of the spreads it has, or -1 for none
     spread_scale: float
 
@@ -109,6 +111,7 @@ def lay_out(exam: Exam, marks: Marks, priors: Priors) -> Layout:
         Skills(
             slot_starts[1:].astype(np.int32),
             owners.astype(np.int32),
+            _leans(slots, owners, (code[packet_starts[item] + packet] > 0) / n_skills[item, None]),
             spread_index(exam.answers_per_item @ exam.q_matrix > 0),
             float(priors.skill_spread),
         ),
@@ -119,6 +122,18 @@ def lay_out(exam: Exam, marks: Marks, priors: Priors) -> Layout:
             gap_centres(marks),
         ),
     )
+
+
+def _leans(slots: np.ndarray, owners: np.ndarray, shares: np.ndarray) -> Singles:
+    """How far an examinee's ability falls, given their answers, as one of their deviations rises.
+
+    `shares` [link, lane] is the skill's part in each answer. The position holds ability with this trade-off
+    taken out, so that a spread can change without upsetting everyone's overall level.
+    """
+    slots, owners = (each if each.shape[1] == WIDTH else each + np.arange(WIDTH) for each in (slots, owners))
+    information = _INFORMATION * np.bincount(slots.ravel(), shares.ravel(), owners.size)
+    overall = 1 + np.bincount(owners.ravel(), information)
+    return (information / overall[owners.ravel()]).astype(np.float32)
 
 
 def _packets(exam: Exam, marks: Marks, n_abilities: int, dense: bool) -> tuple[np.ndarray, Indices, Indices]:

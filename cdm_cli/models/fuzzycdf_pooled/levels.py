@@ -11,6 +11,7 @@ import numpy as np
 
 from cdm_cli.exam import Indices
 from cdm_cli.models.compiled import kernel
+from cdm_cli.models.fuzzycdf_pooled.dynamics import fill_normal
 from cdm_cli.models.fuzzycdf_pooled.lanes import (
     WIDTH,
     Lanes,
@@ -25,7 +26,6 @@ from cdm_cli.models.fuzzycdf_pooled.lanes import (
     zeros,
 )
 from cdm_cli.models.fuzzycdf_pooled.response import INNER, LEAST_CHANCE, SHARPNESS, Bank, Singles, reach
-from cdm_cli.models.fuzzycdf_pooled.sampler import fill_normal
 from cdm_cli.models.sampling.fast_math import INLINE
 
 UNCHECKED = 2  # trajectories that are always accepted, to carry the chains from their common start

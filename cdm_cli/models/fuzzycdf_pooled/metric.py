@@ -14,6 +14,8 @@ from cdm_cli.models.fuzzycdf_pooled.layout import Layout
 from cdm_cli.models.fuzzycdf_pooled.response import Singles
 
 _OLD_METRIC_WEIGHT = 2.0  # in draws
+_FASTEST = 2.5  # the highest frequency at which one unknown may swing while the others are held still
+_CAUTION = 0.6  # shared parameters swing together, and so faster than any one does alone
 
 
 class Metric(NamedTuple):
@@ -73,7 +75,10 @@ class Moments:
         """The geometric mean of the positions' covariance and the inverse of the slopes'."""
         old = np.where(self.old.scale > 0, self.old.scale, 1).astype(float) ** 2
         scatter = np.maximum(self.squares - self.sums**2 / self.count, 0)
-        scale = ((scatter[0] + _OLD_METRIC_WEIGHT * old) / (scatter[1] + _OLD_METRIC_WEIGHT / old)) ** 0.25
+        weight = self.count - 1 + _OLD_METRIC_WEIGHT
+        variance, stiffness = (scatter + _OLD_METRIC_WEIGHT * np.array([old, 1 / old])) / weight
+        scale = np.sqrt(variance) * _narrowing(variance * stiffness)
+        scale[self.old.blocks_at :] *= _CAUTION
 
         sums = self.sums[:, self.items].reshape(2, 4, -1)
         positions, slopes = (self.products - sums[:, :, None] * sums[:, None] / self.count).transpose(
@@ -81,6 +86,12 @@ class Moments:
         )
         factor = self.old.blocks.transpose(2, 0, 1).astype(float)
         old = factor @ factor.mT
-        root = np.linalg.cholesky(positions + _OLD_METRIC_WEIGHT * old)
-        values, vectors = np.linalg.eigh(root.mT @ (slopes + _OLD_METRIC_WEIGHT * np.linalg.inv(old)) @ root)
-        return _metric(scale, root @ (vectors * values[:, None] ** -0.25), self.old.blocks_at)
+        root = np.linalg.cholesky((positions + _OLD_METRIC_WEIGHT * old) / weight)
+        stiffness = (slopes + _OLD_METRIC_WEIGHT * np.linalg.inv(old)) / weight
+        ratios, vectors = np.linalg.eigh(root.mT @ stiffness @ root)
+        return _metric(scale, _CAUTION * root @ (vectors * _narrowing(ratios)[:, None]), self.old.blocks_at)
+
+
+def _narrowing(ratio: np.ndarray) -> np.ndarray:
+    """An unknown's scale over its sd, where its variance is `ratio` times that with all others held still."""
+    return np.minimum(ratio**-0.25, _FASTEST * ratio**-0.5)

@@ -21,7 +21,7 @@ from cdm_cli.models.fuzzycdf_pooled.response import (
     rates,
     skills_needed,
 )
-from cdm_cli.models.fuzzycdf_pooled.sampler import HamiltonianChain
+from cdm_cli.models.fuzzycdf_pooled.sampler import LangevinChain
 from cdm_cli.models.fuzzycdf_pooled.scoring import Scorer
 from cdm_cli.models.fuzzycdf_pooled.settings import FAMILIES, Settings
 from cdm_cli.models.fuzzycdf_pooled.simulation import believable_exam
@@ -31,7 +31,9 @@ DRAWS = 128
 DISTINCT_SPREAD = 0.25  # a skill is distinct if its spread exceeds this ...
 DISTINCT_CERTAINTY = 0.975  # ... with this posterior probability
 _BURN_IN = 150
-_CAP = 2000
+_EXACT_UP_TO = 200  # answers; the error in energy that a given step makes grows with their square root
+_CAP = (1000, 6000)  # sweeps after burn-in; between these, as many as make ...
+_CAP_ANSWERS = 400_000_000  # ... this many answers swept
 _RELIABILITY_SAMPLE = 1000
 
 
@@ -62,9 +64,11 @@ class PooledFuzzyCDF(Model):
         layout = lay_out(sample, marks, settings.priors)
         n_skills, n_global = exam.n_skills, exam.n_skills + 2 * len(FAMILIES)
         names = parameter_names(exam, marks)
-        plan = Plan("Hamiltonian Monte Carlo", names, n_global, 50 * sample.n_answers, _BURN_IN, _CAP)
-        burn_in = settings.burn_in or (settings.iterations or 0) // 2 or _BURN_IN
-        start = partial(HamiltonianChain, sample, layout, burn_in)
+        tolerance = 1 if settings.exact else max(1, math.sqrt(sample.n_answers / _EXACT_UP_TO))
+        method = f"Langevin Monte Carlo, {'Metropolis-adjusted' if tolerance == 1 else 'approximate'}"
+        cap = int(np.clip(_CAP_ANSWERS // max(sample.n_answers, 1), *_CAP))
+        plan = Plan(method, names, n_global, 10 * sample.n_answers, _BURN_IN, cap)
+        start = partial(LangevinChain, sample, layout, settings.burn_in_or(_BURN_IN), tolerance)
         draws, record = run_chains(start, plan, settings, rng, runtime)
 
         spreads = np.pad(draws[:, :, :n_skills], ((0, 0), (0, 0), (0, 1)))[:, :, layout.skills.spread_index]

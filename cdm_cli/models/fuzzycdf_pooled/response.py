@@ -36,9 +36,8 @@ class Bank(NamedTuple):
 
 
 @kernel(**INLINE)
-def at_least(logit: Lanes, slip: Lanes, guess: Lanes, step: Lanes, steps: int) -> tuple:
+def at_least(mastery: Lanes, slip: Lanes, guess: Lanes, step: Lanes, steps: int) -> tuple:
     """The chance of climbing `step` of an item's `steps`, and its slopes in the logit, slip and guess."""
-    mastery = logistic(logit)
     exposed = step * (1 / steps)  # the share of slips that end below this step
     reached = (1 + 1 / steps) - exposed  # the share of guesses that reach it
     floor = guess * reached
@@ -53,7 +52,9 @@ def reach(bank: Bank, item: int, draw: int, level: Lanes, step: int) -> tuple:
     first, discrimination = bank.step_starts[item], load(bank.discrimination, (item, draw))
     logit = discrimination * level - load(bank.thresholds, (first + step - 1, draw))
     slip, guess = load(bank.slip, (item, draw)), load(bank.guess, (item, draw))
-    chance, by_logit, _, _ = at_least(logit, slip, guess, splat(step), bank.step_starts[item + 1] - first)
+    chance, by_logit, _, _ = at_least(
+        logistic(logit), slip, guess, splat(step), bank.step_starts[item + 1] - first
+    )
     return chance, by_logit * discrimination
 
 

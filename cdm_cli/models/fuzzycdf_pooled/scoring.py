@@ -41,7 +41,8 @@ class Scorer:
         self.runtime.map(work, firsts)
 
     def diagnose(self, cells: Cells, tested: Mask) -> Diagnosis:
-        exam, curves = self.exam, self._curves()
+        exam, units = self.exam, np.sqrt(1 + np.mean(self.bank.spread**2, axis=1, dtype=float))
+        curves = self._curves(units)
         order = np.argsort(cells.examinee, kind="stable")
         cell_starts = np.cumsum([0, *np.bincount(cells.examinee, minlength=exam.n_examinees)])
         predicted, ability = np.empty(len(order)), np.empty(exam.n_examinees)
@@ -55,7 +56,7 @@ class Scorer:
             predicted[asked] = expected
 
             shares = np.empty_like(levels[:, :-1])
-            summaries.read_curves(curves, levels, shares)
+            summaries.read_curves(curves, units, levels, shares)
             flat = levels.reshape(*levels.shape[:2], -1)
             n_draws = flat.shape[2]
             ordered = np.sort(shares.reshape(*shares.shape[:2], n_draws))
@@ -73,12 +74,12 @@ class Scorer:
         names = ("estimate", "lower", "upper", "p_strength", "p_weakness")
         return Diagnosis(predicted, ability, dict(zip(names, columns, strict=True)))
 
-    def _curves(self) -> Singles:
+    def _curves(self, units: Floats) -> Singles:
         """[skill, level, draw]: the expected share of marks on the skill's items."""
         curves = zeros((self.exam.n_skills, len(summaries.LEVEL_GRID), self.bank.spread.shape[1]))
-        for curve, weights in zip(curves, skill_weights(self.exam), strict=True):
+        for curve, unit, weights in zip(curves, units, skill_weights(self.exam), strict=True):
             items = np.flatnonzero(weights).astype(np.int32)
-            summaries.add_curve(self.bank, items, weights[items], curve)
+            summaries.add_curve(self.bank, items, weights[items], unit, curve)
         return curves
 
     def slips(self) -> Slips:

@@ -64,6 +64,7 @@ class Priors:
 @dataclass
 class Settings(ChainSettings):
     priors: Priors
+    exact: bool
     answers_per_item: int | None
 
     def __post_init__(self) -> None:

@@ -20,7 +20,7 @@ from cdm_cli.models.fuzzycdf_pooled.levels import Sheets
 from cdm_cli.models.fuzzycdf_pooled.response import INNER, LEAST_CHANCE, Bank, Singles, reach
 from cdm_cli.models.sampling.fast_math import INLINE
 
-LEVEL_GRID = np.linspace(-6, 6, 97)
+LEVEL_GRID = np.linspace(-5, 5, 121)  # in standard deviations of the skill's level
 
 
 @kernel(**INNER)
@@ -56,21 +56,21 @@ def predict(bank: Bank, levels: Singles, examinees: Indices, items: Indices, pre
 
 
 @kernel(_nrt=False)
-def add_curve(bank: Bank, items: Indices, weights: Floats, curve: Singles) -> None:
+def add_curve(bank: Bank, items: Indices, weights: Floats, unit: float, curve: Singles) -> None:
     """Add to `curve`, [LEVEL_GRID, draw], the weighted expected scores of these items at each level."""
     for nth, item in enumerate(items):
         for point, level in enumerate(LEVEL_GRID):
             for draw in range(0, curve.shape[1], WIDTH):
-                expected = weights[nth] * _expected(bank, item, draw, splat(level))
+                expected = weights[nth] * _expected(bank, item, draw, splat(level * unit))
                 store(curve, (point, draw), load(curve, (point, draw)) + expected)
 
 
 @kernel(_nrt=False)
-def read_curves(curves: Singles, levels: Singles, shares: Singles) -> None:
+def read_curves(curves: Singles, units: Floats, levels: Singles, shares: Singles) -> None:
     """`shares` [examinee, skill, kept, draw], by interpolating `curves` [skill, LEVEL_GRID, draw]."""
     n_examinees, n_skills, n_kept, draws = shares.shape
-    lowest, density = LEVEL_GRID[0], 1 / (LEVEL_GRID[1] - LEVEL_GRID[0])
     for skill in range(n_skills):
+        lowest, density = LEVEL_GRID[0] * units[skill], 1 / ((LEVEL_GRID[1] - LEVEL_GRID[0]) * units[skill])
         for examinee in range(n_examinees):
             for kept in range(n_kept):
                 for draw in range(draws):

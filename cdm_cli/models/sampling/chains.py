@@ -45,6 +45,11 @@ class ChainSettings:
                 "which includes it.",
             )
 
+    def burn_in_or(self, usual: int) -> int:
+        if self.burn_in is not None:
+            return self.burn_in
+        return self.iterations // 2 if self.iterations else usual
+
 
 class Chain(Protocol):
     def advance(self, sweeps: int, burning_in: bool) -> np.ndarray:
@@ -120,7 +125,7 @@ def run_chains(
 ) -> tuple[np.ndarray, FitRecord]:
     """Thinned float32 draws after burn-in, [chain, draw, parameter], and how the sampling went."""
     fixed = settings.iterations
-    burn_in = settings.burn_in if settings.burn_in is not None else fixed // 2 if fixed else plan.burn_in
+    burn_in = settings.burn_in_or(plan.burn_in)
     limit = fixed or burn_in + plan.cap
     watched = _choose_watched(plan, rng)
     chains = [
@@ -141,7 +146,7 @@ def run_chains(
         converged = bool(rhats.max() <= RHAT_LIMIT and ess.min() >= ESS_NEEDED)
         if converged or sweeps == limit:
             break
-        growth = np.clip(1.1 * ESS_NEEDED / np.nan_to_num(ess.min(), nan=1), 1.25, 2)
+        growth = np.clip(1.1 * ESS_NEEDED / np.nan_to_num(ess.min(), nan=1), 1.2, 1.6)
         sweeps = min(dropped + math.ceil((sweeps - dropped) * growth), limit)
 
     names = [plan.names[column] for column in watched]
