@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -148,6 +149,17 @@ def test_a_crowded_handout_prints_on_one_sheet(show, n_skills):
     results.proficiency.update(p_strength=stands_out, p_weakness=np.roll(stands_out, 1))
     tab = show(handout_of(results, 0, Slips(*np.ones((3, results.exam.n_answers)))))
     assert sheets(tab, "A4") == sheets(tab, "Letter") == 1
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext on PATH")
+@pytest.mark.parametrize("n_skills", [6, 11, 24])
+def test_paper_has_room_for_the_heat_maps_last_column(show, n_skills):
+    skills = tuple(f"Logarithms and exponentials {number}" for number in range(n_skills))
+    results = large_class(6, 24, n_skills, skills=skills)
+    results.proficiency["estimate"][:, -1] = 0.97
+    pdf = show(page_of(results)).pdf(format="A4")
+    text = subprocess.run(["pdftotext", "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
+    assert text.split().count("97") == 6
 
 
 def test_printing_handouts_prints_nothing_else(show, html):
