@@ -17,9 +17,9 @@ PRINT = "window.print = () => dispatchEvent(new Event('beforeprint')); null"
 
 @pytest.fixture(scope="module")
 def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if path is None:
-        pytest.skip("needs chromium on PATH")
+        pytest.skip("needs Chromium or Chrome on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *QUIET])
 
