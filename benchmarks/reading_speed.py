@@ -1,4 +1,4 @@
-"""How long large score files take to read, beside a bare `pandas.read_csv` of the same file.
+"""The CPU time that large score files take to read, beside a bare `pandas.read_csv` of the same file.
 
 Run: python -m benchmarks.reading_speed
 """
@@ -45,17 +45,17 @@ def write_exam(folder: Path, examinees: int, items: int, answers_each: int) -> N
 
 
 def time_reader(folder: Path) -> tuple[float, float, int]:
-    start = time.perf_counter()
+    start = time.process_time()
     exam = read_exam(folder / "scores.csv", folder / "q.csv").exam
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), exam.n_answers
 
 
 def time_pandas(folder: Path) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     pd.read_csv(folder / "scores.csv")
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def measure() -> list[dict]:

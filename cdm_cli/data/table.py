@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Self
@@ -20,7 +20,7 @@ from cdm_cli.exam import Floats, Indices
 
 TOP_ROWS = 60  # how far down a header is looked for
 _ROWS_AT_ONCE = 500  # small batches die young, which keeps the garbage collector idle
-_TEXTS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 1_000_000
 _PADDING = " \t\r\n\0\x0b\x0c\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # how some exports keep 007 from becoming 7
 
@@ -160,35 +160,32 @@ def stack(name: str, tables: list[Table]) -> Table:
 def _encode(name: str, rows: Iterable[Sequence[str]]) -> tuple[np.ndarray, Indices, Indices]:
     """The cleaned texts, every cell's position among them, and each row's length.
 
-    Each batch is coded by itself, within the processor's cache, and batches are merged now and then.
+    Texts are told apart by their 64-bit hashes, since looking each one up in a large dict is several
+    times slower. Among a million different texts, the chance that any two collide is 3 in 100 million.
     """
-    texts = np.array([""], object)
+    texts, known = [""], np.array([hash("")])
     cells, lengths, total = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)], 0
-    pending: list[tuple[np.ndarray, np.ndarray]] = []
-    n_pending, rows = 0, iter(rows)
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        lengths.append(np.fromiter(map(len, batch), np.int32, len(batch)))
-        positions, distinct = pd.factorize(np.fromiter(chain.from_iterable(batch), object))
-        pending.append((positions.astype(np.int32), distinct))
-        total, n_pending = total + len(positions), n_pending + len(distinct)
-        within_limit(name, total, "cells")
-        if n_pending > max(_TEXTS_AT_ONCE, len(texts)):
-            texts, n_pending = _merge(texts, pending, cells), 0
-    texts = _merge(texts, pending, cells)
-    return np.fromiter(map(_clean, texts), object), np.concatenate(cells), np.concatenate(lengths)
+    for batch in _batches(iter(rows), lengths):
+        within_limit(name, total := total + len(batch), "cells")
+        n_known = len(known)
+        positions, known = pd.factorize(np.append(known, np.fromiter(map(hash, batch), np.int64, len(batch))))
+        cells.append(positions[n_known:].astype(np.int32))
+        # New texts are numbered in order of appearance, so each raises the highest position so far.
+        is_new = np.diff(np.maximum.accumulate(positions[n_known - 1 :])) > 0
+        texts += [_clean(batch[at]) for at in np.flatnonzero(is_new).tolist()]
+    return np.array(texts, object), np.concatenate(cells), np.concatenate(lengths)
 
 
-def _merge(
-    texts: np.ndarray, pending: list[tuple[np.ndarray, np.ndarray]], cells: list[Indices]
-) -> np.ndarray:
-    """Moves the pending batches to `cells`. The texts so far keep their positions, and new ones follow."""
-    merged, grown = pd.factorize(np.concatenate([texts, *(distinct for _, distinct in pending)]))
-    merged, start = merged.astype(np.int32), len(texts)
-    for positions, distinct in pending:
-        cells.append(merged[start + positions])
-        start += len(distinct)
-    pending.clear()
-    return grown
+def _batches(rows: Iterator[Sequence[str]], lengths: list[Indices]) -> Iterator[list[str]]:
+    """The cells, many at a time. Adds the rows' lengths to `lengths`."""
+    batch: list[str] = []
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        lengths.append(np.fromiter(map(len, some), np.int32, len(some)))
+        batch += chain.from_iterable(some)
+        if len(batch) >= _CELLS_AT_ONCE:
+            yield batch
+            batch = []
+    yield batch
 
 
 def _clean(text: str) -> str:

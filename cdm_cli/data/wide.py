@@ -28,6 +28,8 @@ from cdm_cli.exam import Indices, numbered
 
 
 def read_wide(table: Table, q_matrix: QMatrix | None, settings: DataSettings) -> Entries:
+    within_limit(table.name, table.n_rows - 1, "examinees")
+    within_limit(table.name, table.n_columns - 1, "items")
     table = join_header_rows(table, EXAMINEE_WORDS, q_matrix)
     header_row, first = find_header(table, q_matrix, settings)
     rows = np.arange(first, table.n_rows, dtype=np.int32)
@@ -41,7 +43,6 @@ def read_wide(table: Table, q_matrix: QMatrix | None, settings: DataSettings) ->
         require_no_item(table, header, declared, q_matrix)
     plain = rows[~labelled_rows(table, rows)]
     found = find_item_columns(table, header, plain if len(plain) else rows, q_matrix, declared)
-    within_limit(table.name, len(found.columns), "items")
     spare = sorted(set(range(table.n_columns)) - set(found.columns))
     rows, aside, maximum_rows = drop_special_rows(table, rows, header_row, headings, found.columns)
     require(len(rows), f"{table.name} has no answers, only rows of maxima or averages.")

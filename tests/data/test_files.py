@@ -47,7 +47,7 @@ def test_a_named_encoding_leaves_a_unicode_file_alone(read, encoding):
 
 
 def test_a_text_is_the_same_in_every_batch(read, monkeypatch):
-    monkeypatch.setattr("cdm_cli.data.table._TEXTS_AT_ONCE", 1)
+    monkeypatch.setattr("cdm_cli.data.table._CELLS_AT_ONCE", 1)
     monkeypatch.setattr("cdm_cli.data.table._ROWS_AT_ONCE", 1)
     exam = read("id,item,resp\na,Q1,1\nb,Q1,0\na,Q3,4\nb,Q3,\n", Q).exam
     assert marks(exam) == [[1, None, 4], [0, None, None]]
