@@ -81,9 +81,9 @@ def _about_skills(exam: Exam, proficiency: Columns, skill_columns: Columns) -> I
     if "reliability" in skill_columns:
         if weak := list(compress(exam.skills, measured & (skill_columns["reliability"] < RELIABLE))):
             which = "every skill" if len(weak) == measured.sum() else listed(weak)
-            yield f"Reliability is under {RELIABLE} for {which}: too low to judge one person by."
+            yield f"For {which}, results are too rough to judge a person by (reliability under {RELIABLE})."
         else:
-            yield f"Every skill's reliability is at least {RELIABLE}."
+            yield f"Every skill is measured well enough to act on (reliability at least {RELIABLE})."
     if "p_strength" in proficiency and measured.sum() > 1:
         stands_out = np.fmax(proficiency["p_strength"], proficiency["p_weakness"])[:, measured] >= CONFIDENT
         yield (
@@ -102,8 +102,6 @@ def _about_fit(fit: ModelFit) -> Iterator[str]:
     if fit.srmsr is None or fit.srmsr_by_chance is None:
         return
     # 0.05 is the usual bound for a good fit, once what chance alone gives is taken out.
-    verdict = "fits" if fit.srmsr**2 - fit.srmsr_by_chance**2 <= 0.05**2 else "misses some of"
-    yield (
-        f"The model {verdict} the way the items go together "
-        f"(SRMSR {fit.srmsr:.3f}; chance alone gives {fit.srmsr_by_chance:.3f})."
-    )
+    fits = fit.srmsr**2 - fit.srmsr_by_chance**2 <= 0.05**2
+    verdict = "describes these answers well" if fits else "misses some patterns in these answers"
+    yield f"The model {verdict} (SRMSR {fit.srmsr:.3f}, where chance alone gives {fit.srmsr_by_chance:.3f})."

@@ -115,6 +115,9 @@ class Slips:
     p_slip: Floats
     p_guess: Floats
 
+    def first(self, count: int) -> "Slips":
+        return Slips(self.mastery[:count], self.p_slip[:count], self.p_guess[:count])
+
 
 @runtime_checkable
 class DetectsSlips(Protocol):
@@ -122,6 +125,9 @@ class DetectsSlips(Protocol):
 
     def slips(self, exam: Exam, method: str, runtime: Runtime) -> Slips:
         """For every answer in `exam`, the chance that a lost mark was a slip and a won mark a guess."""
+
+    def score_with_slips(self, exam: Exam, cells: Cells, runtime: Runtime) -> tuple[Diagnosis, Slips]:
+        """What `score` and the posterior `slips` give, for the price of one where they share their work."""
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Results:
     @cached_property
     def measured(self) -> np.ndarray:
         """The skills that some item tests."""
-        return np.flatnonzero(self.exam.q_matrix.any(axis=0))
+        return np.flatnonzero(self.exam.measured)
 
     @property
     def diagnosed(self) -> np.ndarray:

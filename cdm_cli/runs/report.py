@@ -11,7 +11,7 @@ import pandas as pd
 
 from cdm_cli.errors import InputError, require
 from cdm_cli.exam import Floats
-from cdm_cli.models.contract import Columns, DetectsSlips, Runtime
+from cdm_cli.models.contract import Columns, DetectsSlips, Runtime, Slips
 from cdm_cli.report.cards import Card, make_cards
 from cdm_cli.report.handouts import file_name, render_handout
 from cdm_cli.report.rendering import card_frame
@@ -23,13 +23,17 @@ PAGE = "report.html"
 HANDOUTS = "handouts"
 
 
-def write_page(run: SavedRun, runtime: Runtime, out: Path | None = None) -> None:
-    """Replace the run's own page, or write a new file at `out`."""
+def write_page(run: SavedRun, runtime: Runtime, out: Path | None = None, slips: Slips | None = None) -> None:
+    """Replace the run's own page, or write a new file at `out`. `slips` saves finding them again."""
     from cdm_cli.report.page import examinees_on_page, render_page  # brings in Matplotlib
 
     runtime.progress("Writing the report", 0, None)
     results = load_results(run)
-    cards = _cards(run, results, examinees_on_page(results), runtime)
+    shown = examinees_on_page(results)
+    if slips is None:
+        cards = _cards(run, results, shown, runtime)
+    else:
+        cards = make_cards(results, shown, slips.first(results.exam.row_starts[len(shown)]))
     page = render_page(results, _background(run), cards).encode(errors="replace")
     if out is None or out.resolve() == run.folder.resolve() / PAGE:
         _replace(run.folder / PAGE, page)
@@ -84,7 +88,7 @@ def _cards(run: SavedRun, results: Results, chosen: np.ndarray, runtime: Runtime
 
 def _proficiency(run: SavedRun) -> Columns:
     """The table's columns as [examinee, skill], with NaN for the skills that no item measures."""
-    exam, measured = run.exam, run.exam.q_matrix.any(axis=0)
+    exam, measured = run.exam, run.exam.measured
 
     def grid(column: pd.Series) -> Floats:
         values = np.full((exam.n_examinees, exam.n_skills), np.nan)

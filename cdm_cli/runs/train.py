@@ -19,7 +19,16 @@ from cdm_cli.evaluation.metrics import Metrics, metrics
 from cdm_cli.evaluation.trust import Trust, assess
 from cdm_cli.exam import Cells, Exam, Floats, Mask
 from cdm_cli.models import model_class
-from cdm_cli.models.contract import FitRecord, Model, Progress, Replicates, Runtime, no_progress
+from cdm_cli.models.contract import (
+    DetectsSlips,
+    FitRecord,
+    Model,
+    Progress,
+    Replicates,
+    Runtime,
+    Slips,
+    no_progress,
+)
 from cdm_cli.models.item_mean import item_means
 from cdm_cli.runs import tables
 from cdm_cli.runs.execution import run_work
@@ -44,6 +53,7 @@ class Training:
     metrics: dict[str, Metrics]  # "train" and, where cells were held out, "test"
     item_mean_metrics: dict[str, Metrics]
     trust: Trust
+    slips: Slips | None  # of the training answers, where the page will show them
 
 
 def train(settings: TrainSettings, out: Path | None, progress: Progress = no_progress) -> Path:
@@ -54,19 +64,20 @@ def train(settings: TrainSettings, out: Path | None, progress: Progress = no_pro
         record |= _describe_inputs(settings, reading, held_out)
         save_config(folder, settings.to_dict())
 
-        def work(runtime: Runtime) -> Record:
+        def work(runtime: Runtime) -> tuple[Record, Slips | None]:
             training = fit_and_assess(reading.exam, held_out, settings, runtime)
             runtime.progress("Writing the results", 0, None)
             save_exam(folder, reading.exam, held_out)
             save_model(folder, training.model, training.fit)
             write_tables(folder, training.tables)
             write_json(folder / "metrics.json", training.metrics)
-            return _describe_fit(training)
+            return _describe_fit(training), training.slips
 
-        record |= run_work(work, settings.workers, progress)
+        description, slips = run_work(work, settings.workers, progress)
+        record |= description
         if settings.report:
             run = SavedRun(folder, with_checksums(folder, record))
-            run_work(lambda runtime: write_page(run, runtime), settings.workers, progress)
+            run_work(lambda runtime: write_page(run, runtime, slips=slips), settings.workers, progress)
     return folder
 
 
@@ -119,7 +130,10 @@ def fit_and_assess(exam: Exam, held_out: Mask, settings: TrainSettings, runtime:
     start = perf_counter()
     model, fit = model_type.fit(seen, model_settings, _stream(settings, FIT_STREAM), runtime)
     fit_seconds = perf_counter() - start
-    diagnosis = model.score(seen, exam.cells, runtime)
+    if settings.report and isinstance(model, DetectsSlips):
+        diagnosis, slips = model.score_with_slips(seen, exam.cells, runtime)
+    else:
+        diagnosis, slips = model.score(seen, exam.cells, runtime), None
 
     model_fit = None
     if settings.check_fit and isinstance(model, Replicates):
@@ -147,6 +161,7 @@ def fit_and_assess(exam: Exam, held_out: Mask, settings: TrainSettings, runtime:
         metrics=metrics_by_split(diagnosis.predicted, diagnosis.proficiency.get("estimate")),
         item_mean_metrics=metrics_by_split(item_means(seen)[exam.item], None),
         trust=trust,
+        slips=slips,
     )
 
 

@@ -100,6 +100,15 @@ def test_a_prediction_does_not_depend_on_which_cells_are_asked_for(name):
     assert model.score(exam, Cells(cells.examinee[:0], cells.item[:0]), Runtime()).predicted.shape == (0,)
 
 
+def test_scoring_with_slips_is_scoring_and_slips(name):
+    exam, model = made_up(), fitted(name)
+    if not isinstance(model, DetectsSlips):
+        pytest.skip("has no slips")
+    apart = model.score(exam, every_cell(exam), Runtime()), model.slips(exam, "posterior", Runtime())
+    together = model.score_with_slips(exam, every_cell(exam), Runtime())
+    np.testing.assert_equal([vars(each) for each in together], [vars(each) for each in apart])
+
+
 def test_a_missing_answer_is_not_a_wrong_one(name):
     exam = made_up(examinees=150, missing=0.5)
     predicted = quick_fit(name, exam)[0].score(exam, every_cell(exam), Runtime()).predicted

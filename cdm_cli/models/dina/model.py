@@ -113,6 +113,9 @@ class DINA(Model):
         estimate, cannot_tell = map(np.concatenate, zip(*map_blocks(diagnose, blocks, runtime), strict=True))
         return Diagnosis(predicted, proficiency={"estimate": estimate, "cannot_tell": cannot_tell})
 
+    def score_with_slips(self, exam: Exam, cells: Cells, runtime: Runtime) -> tuple[Diagnosis, Slips]:
+        return self.score(exam, cells, runtime), self.slips(exam, "posterior", runtime)
+
     def slips(self, exam: Exam, method: str, runtime: Runtime) -> Slips:
         require(method in self.slip_methods, f"The method must be posterior or paper, not '{method}'.")
         population, _, group = self._structure()

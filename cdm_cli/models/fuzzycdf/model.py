@@ -27,7 +27,7 @@ _WORK_PER_CHAIN, _CAP_RANGE = 400_000_000, (1_500, 20_000)
 class FuzzyCDF(Model):
     settings_type = Settings
     estimate_meaning = (
-        "the degree to which the examinee has mastered the skill, from 0 (not at all) to 1 (fully), "
+        "the degree to which the examinee has mastered the skill, from not at all to fully, "
         "judged from their answers on it and from their general ability"
     )
     slip_methods: ClassVar[tuple[str, ...]] = ("posterior", "paper")
@@ -81,7 +81,14 @@ class FuzzyCDF(Model):
         return model, record
 
     def score(self, exam: Exam, cells: Cells, runtime: Runtime) -> Diagnosis:
-        posterior = self._posterior(exam, cells, runtime)
+        return self._diagnosis(self._posterior(exam, cells, runtime), exam, cells)
+
+    def score_with_slips(self, exam: Exam, cells: Cells, runtime: Runtime) -> tuple[Diagnosis, Slips]:
+        both = self._posterior(exam, Cells(*np.hstack([cells, exam.cells])), runtime)
+        asked, answered = np.split(both.cells, [len(cells.item)], axis=1)
+        return self._diagnosis(both._replace(cells=asked), exam, cells), _posterior_slips(answered, exam)
+
+    def _diagnosis(self, posterior: scoring.Posterior, exam: Exam, cells: Cells) -> Diagnosis:
         predicted = posterior.cells[1].astype(float)
         if self.prediction == "plug_in":
             mastery = self._point_mastery(posterior, exam, cells)
@@ -98,8 +105,7 @@ class FuzzyCDF(Model):
         require(method in self.slip_methods, f"Choose a method from: {', '.join(self.slip_methods)}.")
         posterior = self._posterior(exam, exam.cells, runtime)
         if method == "posterior":
-            mastery, _, p_slip, p_guess = posterior.cells.astype(float)
-            return where_possible(mastery, p_slip, p_guess, exam.score)
+            return _posterior_slips(posterior.cells, exam)
         mastery, item = self._point_mastery(posterior, exam, exam.cells), exam.item
         return paper_slips(
             mastery, self.slip[item], self.guess[item], exam.score, exam.subjective[item], self.variance
@@ -125,6 +131,11 @@ class FuzzyCDF(Model):
         if self.prediction == "plug_in":
             return item_mastery(posterior.skills[3], Structure.of(exam), cells)
         return posterior.cells[0].astype(float)
+
+
+def _posterior_slips(means: np.ndarray, exam: Exam) -> Slips:
+    mastery, _, p_slip, p_guess = means.astype(float)
+    return where_possible(mastery, p_slip, p_guess, exam.score)
 
 
 def _representative(draws: np.ndarray, count: int) -> np.ndarray:

@@ -102,6 +102,10 @@ class PooledFuzzyCDF(Model):
     def slips(self, exam: Exam, method: str, runtime: Runtime) -> Slips:
         return self._scorer(exam, runtime).slips()
 
+    def score_with_slips(self, exam: Exam, cells: Cells, runtime: Runtime) -> tuple[Diagnosis, Slips]:
+        scorer, explained = self._scorer(exam, runtime), np.empty((exam.n_answers, 3))
+        return scorer.diagnose(cells, self.tested, explained), scorer.as_slips(explained)
+
     @classmethod
     def simulate(cls, design: Exam, rng: np.random.Generator) -> Simulation:
         return believable_exam(design, rng)

@@ -44,8 +44,6 @@ class LangevinChain:
         self.step, self.sweeps, self.sweeps_on_metric = 0.1, 0, 0
         self.burn_in, self.window_ends = burn_in, {round(share * burn_in) for share in _WINDOW_ENDS}
         self.moments = Moments(self.metric)
-        self.gradients = 0
-        self.acc: list = []
 
     def _start(self, exam: Exam) -> None:
         """Near a rough fit to the mean scores, with spreads and slopes that differ from chain to chain."""
@@ -76,8 +74,6 @@ class LangevinChain:
             acceptance = self._sweep()
             if burning_in:
                 self._adapt(acceptance)
-            else:
-                self.acc.append(acceptance)
             position = self.state.position
             spreads, hyper = np.abs(position[spreads_at:means_at]), position[means_at:end]
             draws.append(np.concatenate([spreads, hyper, self.unbounded, position[gaps_at:spreads_at]]))
@@ -87,7 +83,6 @@ class LangevinChain:
         """One trajectory. Returns how well it kept its energy: if exact, its chance of being accepted."""
         step = self.step * self.rng.uniform(0.8, 1.2)
         strides = min(math.ceil(DURATION / (STRIDE * self.step)), _MOST_STRIDES, 3 + self.sweeps)
-        self.gradients += strides * STRIDE
         for proposed, current in zip(self.proposal, self.state, strict=True):
             np.copyto(proposed, current)
         value, gained = travel(
@@ -99,7 +94,6 @@ class LangevinChain:
             self.unbounded = self.work.unbounded[:, : self.n_items].flatten()
         else:
             self.state.momentum[:] *= -1
-            self.rejected = getattr(self, "rejected", 0) + 1
         self.sweeps += 1
         return math.exp(-max(error, 0)) if math.isfinite(error) else 0.0
 

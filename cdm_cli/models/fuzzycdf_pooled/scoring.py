@@ -40,7 +40,8 @@ class Scorer:
 
         self.runtime.map(work, firsts)
 
-    def diagnose(self, cells: Cells, tested: Mask) -> Diagnosis:
+    def diagnose(self, cells: Cells, tested: Mask, explained: Floats | None = None) -> Diagnosis:
+        """Fills `explained` on the way, if given; see `summaries.explain_answers`."""
         exam, units = self.exam, np.sqrt(1 + np.mean(self.bank.spread**2, axis=1, dtype=float))
         curves = self._curves(units)
         order = np.argsort(cells.examinee, kind="stable")
@@ -48,7 +49,9 @@ class Scorer:
         predicted, ability = np.empty(len(order)), np.empty(exam.n_examinees)
         columns = np.empty((5, exam.n_examinees, exam.n_skills))
 
-        def summarise(rows: slice, _: Sheets, levels: Singles) -> None:
+        def summarise(rows: slice, sheets: Sheets, levels: Singles) -> None:
+            if explained is not None:
+                summaries.explain_answers(self.bank, sheets, levels, explained)
             asked = order[cell_starts[rows.start] : cell_starts[rows.stop]]
             examinees, items = (cells.examinee[asked] - rows.start).astype(np.int32), cells.item[asked]
             expected = np.empty(len(asked))
@@ -88,6 +91,9 @@ class Scorer:
             "Finding slips",
             lambda _, sheets, levels: summaries.explain_answers(self.bank, sheets, levels, explained),
         )
+        return self.as_slips(explained)
+
+    def as_slips(self, explained: Floats) -> Slips:
         mastery, p_slip, p_guess = explained.T
         return where_possible(mastery, p_slip, p_guess, self.exam.score)
 

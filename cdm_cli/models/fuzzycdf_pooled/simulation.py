@@ -17,12 +17,12 @@ from cdm_cli.models.fuzzycdf_pooled.response import (
 )
 from cdm_cli.models.fuzzycdf_pooled.settings import MOST_GUESS, MOST_SLIP
 
-# A well-made exam: the mean and sd of each family of item parameters, and skills that correlate about 0.5.
+# A well-made exam: the mean and sd of each family of item parameters, and skills that correlate about 0.6.
 _BELIEVABLE = np.array(
     [[np.log(1.5), 0.25], [-0.4, 0.9], [logit(0.05 / MOST_SLIP), 0.5], [logit(0.12 / MOST_GUESS), 0.5]]
 )
 _GAP_SD = 0.25
-_SKILL_SPREADS = (0.85, 1.15)
+_SKILL_SPREADS = (0.6, 1.1)
 _GRID = np.linspace(-8, 8, 321)
 
 

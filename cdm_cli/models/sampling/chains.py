@@ -21,7 +21,9 @@ _WATCHED_SAMPLE = 200
 _DRAWS_PER_CHAIN = 2000
 _STORED_VALUES = 16_000_000  # over all chains and parameters
 _ANSWERS_PER_CALL = 2_000_000  # a chain reports progress after sweeping about this many
+_SLOWEST = 16
 _CURVE_POINTS = 8
+_CURVE_PARAMETERS = 48
 _TRACES = 4
 
 
@@ -137,15 +139,19 @@ def run_chains(
         runtime.progress("Sampling", sum(chain.sweeps for chain in chains), fixed and fixed * len(chains))
 
     sweeps = fixed or min(burn_in + max(plan.burn_in, ESS_NEEDED), limit)
+    slowest = np.arange(min(len(watched), _SLOWEST))
     while True:
         runtime.map(partial(_Recorded.run_to, target=sweeps, report=report), chains)
         # Chains that take long to converge were probably slow to forget their start, too.
         dropped = burn_in if fixed or settings.burn_in is not None else max(burn_in, sweeps // 5)
         draws = np.stack([chain.window(dropped, sweeps) for chain in chains])
-        rhats, ess = rhat(draws), bulk_ess(draws)
-        converged = bool(rhats.max() <= RHAT_LIMIT and ess.min() >= ESS_NEEDED)
-        if converged or sweeps == limit:
-            break
+        ess = bulk_ess(draws[:, :, slowest])  # diagnostics are dear, and these few usually settle it
+        if ess.min() >= ESS_NEEDED or sweeps == limit:
+            rhats, ess = rhat(draws), bulk_ess(draws)
+            converged = bool(rhats.max() <= RHAT_LIMIT and ess.min() >= ESS_NEEDED)
+            if converged or sweeps == limit:
+                break
+            slowest = np.argsort(ess)[:_SLOWEST]
         growth = np.clip(1.1 * ESS_NEEDED / np.nan_to_num(ess.min(), nan=1), 1.2, 1.6)
         sweeps = min(dropped + math.ceil((sweeps - dropped) * growth), limit)
 
@@ -185,16 +191,20 @@ def _choose_watched(plan: Plan, rng: np.random.Generator) -> np.ndarray:
 def _rhat_curves(
     chains: list[_Recorded], names: list[str], dropped: int, final: np.ndarray
 ) -> dict[str, np.ndarray]:
-    """R-hat as it would have been had the chains stopped earlier, each time without their first half."""
+    """R-hat as it would have been had the chains stopped earlier, each time without their first half.
+
+    Of many parameters, it follows σ² and those whose final R-hat is highest.
+    """
+    followed = np.lexsort([-final, np.array(names) != VARIANCE])[:_CURVE_PARAMETERS]
     sweeps = chains[0].sweeps
     stops = np.unique(np.arange(1, _CURVE_POINTS + 1) * sweeps // _CURVE_POINTS)
     windows = (
         np.stack([chain.window(min(stop // 2, dropped), stop) for chain in chains]) for stop in stops[:-1]
     )
-    rhats = np.array([*map(rhat, windows), final])
+    rhats = np.array([*(rhat(window[:, :, followed]) for window in windows), final[followed]])
     curves = {"rhat_max": rhats.max(axis=1)}
     if VARIANCE in names:
-        curves["rhat_variance"] = rhats[:, names.index(VARIANCE)]
+        curves["rhat_variance"] = rhats[:, 0]
     points = {name: np.column_stack([stops, curve])[np.isfinite(curve)] for name, curve in curves.items()}
     return {name: curve for name, curve in points.items() if len(curve)}
 
