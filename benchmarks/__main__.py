@@ -1,10 +1,10 @@
-"""`python -m benchmarks [speed] [accuracy] [scale]` prints the tables of docs/performance.md."""
+"""`python -m benchmarks [speed] [accuracy] [scale] [truth]` prints the measured tables in docs/."""
 
 import sys
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks import accuracy, scale
+from benchmarks import accuracy, pooled_truth, scale
 from benchmarks.peers import print_rows
 
 
@@ -14,6 +14,11 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "accuracy": accuracy.main, "scale": lambda: scale.main([])}
+    parts = {
+        "speed": speed,
+        "accuracy": accuracy.main,
+        "scale": lambda: scale.main([]),
+        "truth": pooled_truth.main,
+    }
     for part in sys.argv[1:] or parts:
         parts[part]()

@@ -5,11 +5,13 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from benchmarks.commands import print_markdown
 from cdm_cli.paths import cache_folder
 
 Row = dict[str, Any]  # work, seconds, peer, peer_seconds; optionally peak_mb and note
@@ -46,12 +48,13 @@ def run_peer(requirement: str, snippet: str, dependencies: bool = True, **arrays
         return json.loads((Path(scratch) / "result.json").read_text())
 
 
-def print_rows(rows: list[Row]) -> None:
-    for row in rows:
-        parts = [f"{row['work']}: {row['seconds']:.3g} s"]
+def print_rows(rows: Iterable[Row]) -> None:
+    def cells(row: Row) -> list[str]:
+        peer = ["", ""]
         if row.get("peer_seconds"):
             ratio = row["peer_seconds"] / row["seconds"]
-            parts.append(f"{row['peer']}: {row['peer_seconds']:.3g} s ({ratio:,.1f} times as long)")
-        if row.get("peak_mb"):
-            parts.append(f"{row['peak_mb']:.0f} MB")
-        print("; ".join([*parts, *filter(None, [row.get("note")])]))
+            peer = [f"{row['peer']}: {row['peer_seconds']:.3g}", f"{ratio:,.{0 if ratio >= 10 else 1}f}"]
+        notes = [f"{row['peak_mb']:,.0f} MB" if "peak_mb" in row else "", row.get("note")]
+        return [row["work"], f"{row['seconds']:.3g}", *peer, "; ".join(filter(None, notes))]
+
+    print_markdown(["work", "seconds", "peer, seconds", "times as fast", "notes"], map(cells, rows))

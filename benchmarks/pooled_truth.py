@@ -14,9 +14,14 @@ from cdm_cli.evaluation.trust import CONFIDENT
 from cdm_cli.exam import Exam, Floats
 from cdm_cli.models.contract import Columns, Runtime
 from cdm_cli.models.fuzzycdf_pooled import PooledFuzzyCDF
-from cdm_cli.models.fuzzycdf_pooled.layout import gap_centres
+from cdm_cli.models.fuzzycdf_pooled.layout import gap_centres, shift_weights
 from cdm_cli.models.fuzzycdf_pooled.parameters import natural_items
-from cdm_cli.models.fuzzycdf_pooled.settings import GAP_DOUBT, SKILL_SPREAD_FREEDOM, SPREAD_DOUBT
+from cdm_cli.models.fuzzycdf_pooled.settings import (
+    GAP_DOUBT,
+    SKILL_SPREAD_CEILING,
+    SKILL_SPREAD_FREEDOM,
+    SPREAD_DOUBT,
+)
 from cdm_cli.models.fuzzycdf_pooled.simulation import sit_exam, whole_marks
 
 # Scores the cells of a design, and gives the truth [examinee, skill].
@@ -63,10 +68,14 @@ def prior(exam: Exam, rng: np.random.Generator) -> tuple[Floats, Floats]:
     unbounded = rng.normal(
         rng.normal(centre, doubt), np.exp(rng.normal(log_spread, SPREAD_DOUBT)), (4, exam.n_items)
     )
+    unbounded[1] += shift_weights(exam.q_matrix) @ rng.normal(size=exam.n_skills)
     items = natural_items(unbounded, rng.normal(gap_centres(marks), GAP_DOUBT), exam.subjective, marks)
-    scale = priors.skill_spread * np.sqrt(SKILL_SPREAD_FREEDOM / rng.chisquare(SKILL_SPREAD_FREEDOM))
-    made = sit_exam(exam, items, marks, np.abs(rng.normal(0, scale, exam.n_skills)), rng)
-    return made.score, made.proficiency
+    while True:
+        scale = priors.skill_spread * np.sqrt(SKILL_SPREAD_FREEDOM / rng.chisquare(SKILL_SPREAD_FREEDOM))
+        spreads = np.abs(rng.normal(0, scale, exam.n_skills))
+        if np.sum((spreads / SKILL_SPREAD_CEILING) ** 4) < rng.exponential():
+            made = sit_exam(exam, items, marks, spreads, rng)
+            return made.score, made.proficiency
 
 
 class Trial(NamedTuple):
@@ -130,7 +139,9 @@ def ranking_rows() -> Iterator[list[str]]:
     for name, source in SOURCES.items():
         for examinees in (30, 500):
             results = trials(source, (examinees, 24, 4), 20)
-            correlations = (f"{each:.3f}" for each in rank_correlations(results).mean(axis=1))
+            by_skill = rank_correlations(results)
+            lead = (by_skill[0] - by_skill[1:].max(axis=0)).min()
+            correlations = *(f"{each:.3f}" for each in by_skill.mean(axis=1)), f"{lead:+.3f}"
             yield [
                 name,
                 str(examinees),
@@ -151,7 +162,16 @@ def coverage_rows() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    header = ["truth", "examinees", "estimate", "subscore", "total", "skills `distinct`", "flagged"]
+    header = [
+        "truth",
+        "examinees",
+        "estimate",
+        "subscore",
+        "total",
+        "least lead",
+        "skills `distinct`",
+        "flagged",
+    ]
     print_markdown(header, ranking_rows())
     print_markdown(["exams drawn from", "exams", "90% intervals cover"], coverage_rows())
 

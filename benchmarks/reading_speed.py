@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.peers import Row, print_rows
 from cdm_cli.data.reader import read_exam
 from cdm_cli.data.writing import write_table
 
@@ -58,7 +59,7 @@ def time_pandas(folder: Path) -> float:
     return time.process_time() - start
 
 
-def measure() -> list[dict]:
+def measure() -> list[Row]:
     rows = []
     for work, shape in (
         ("read 10,000,000 long rows", (200_000, 5_000, 50)),
@@ -81,4 +82,4 @@ def measure() -> list[dict]:
 
 
 if __name__ == "__main__":
-    print(pd.DataFrame(measure()).round(2).to_string(index=False))
+    print_rows(measure())

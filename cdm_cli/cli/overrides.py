@@ -93,17 +93,13 @@ class _WithoutGroups(Configs):
             yield
 
 
-def one_job(configs: Configs, overrides: Sequence[str]) -> Values:
-    """The settings of a command that has no sweeps."""
-    for override in configs.parse(overrides):
-        require(not override.is_sweep_override(), f"'{override.input_line}' has several values. Give one.")
-    return configs.compose(overrides)[0]
-
-
 def overridden(values: Values, overrides: Sequence[str]) -> Values:
     """Overrides applied to settings that have no config groups, such as a saved run's."""
     ConfigStore.instance().store("given", literal(values))
-    return one_job(_WithoutGroups("given"), overrides)
+    configs = _WithoutGroups("given")
+    for override in configs.parse(overrides):
+        require(not override.is_sweep_override(), f"'{override.input_line}' has several values. Give one.")
+    return configs.compose(overrides)[0]
 
 
 def absolute(path: Path | None) -> str | None:

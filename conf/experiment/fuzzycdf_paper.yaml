@@ -16,6 +16,8 @@ variants:
   nmf_10d: {model: nmf, rank: 10, offsets: false}
   # At their best, which is with cdm's defaults.
   fuzzycdf_best: {model: fuzzycdf}  # run only where `models` names it, or fuzzycdf
+  # Predictions settle long before the skills' spreads converge.
+  pooled_best: {model: fuzzycdf_pooled, iterations: 500, burn_in: 150}
   irt_best: {model: irt}
   dina_best: {model: dina}
   pmf_best: {model: pmf}
@@ -23,7 +25,7 @@ variants:
 
 metrics: [rmse, mae]
 reference: fuzzycdf_paper
-slip_detectors: [fuzzycdf_paper, dina_paper, fuzzycdf_pooled]  # Fig. 15, 16 and 18
+slip_detectors: [fuzzycdf_paper, dina_paper, pooled_best]  # Fig. 15, 16 and 18
 
 figures:
   fig12_rhat: {kind: curves, curves: [rhat_variance, rhat_max], variants: [fuzzycdf_paper]}
@@ -32,6 +34,6 @@ figures:
     variants: [fuzzycdf_paper, irt_paper, dina_paper, pmf_5d, pmf_10d, nmf_5d, nmf_10d]
   fig13_best: &best
     kind: by_ratio
-    variants: [fuzzycdf_paper, irt_best, dina_best, pmf_best, nmf_best, fuzzycdf_best, fuzzycdf_pooled, item_mean]
+    variants: [fuzzycdf_paper, irt_best, dina_best, pmf_best, nmf_best, fuzzycdf_best, pooled_best, item_mean]
   fig14_paper: {kind: by_item, variants: [fuzzycdf_paper, irt_paper, dina_paper, pmf_5d, nmf_5d]}
   fig14_best: {<<: *best, kind: by_item}

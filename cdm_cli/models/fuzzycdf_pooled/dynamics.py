@@ -12,8 +12,9 @@ from cdm_cli.models.compiled import kernel
 from cdm_cli.models.fuzzycdf_pooled.lanes import WIDTH, load, splat, store, total
 from cdm_cli.models.fuzzycdf_pooled.layout import Layout
 from cdm_cli.models.fuzzycdf_pooled.metric import Metric
-from cdm_cli.models.fuzzycdf_pooled.posterior import Work, log_posterior
+from cdm_cli.models.fuzzycdf_pooled.posterior import log_posterior
 from cdm_cli.models.fuzzycdf_pooled.response import INNER, Singles
+from cdm_cli.models.fuzzycdf_pooled.work import Work
 from cdm_cli.models.sampling.fast_math import TIGHT, normal, subkey
 
 # A spread can move only as fast as thousands of examinees' levels gain or shed energy, which plain

@@ -2,7 +2,8 @@
 
 The vector holds, in order: a *slot* for each examinee's ability and then, skill by skill, for each examinee's
 deviation in it; the item parameters [family, item]; the log gaps between thresholds; the skill spreads; the
-families' means; and their log spreads. Padding is a standard normal that no answer depends on.
+families' means; their log spreads; and the skills' shifts in difficulty, standardised.
+Padding is a standard normal that no answer depends on.
 """
 
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from cdm_cli.models.fuzzycdf_pooled.response import Singles, rates, skills_neede
 from cdm_cli.models.fuzzycdf_pooled.settings import (
     MOST_GUESS,
     MOST_GUESS_SUBJECTIVE,
+    SKILL_SHIFT_DOUBT,
     TYPICAL_RANGE,
     Priors,
 )
@@ -50,6 +52,8 @@ class ItemPriors(NamedTuple):
     pooling: Singles  # [family, padded item]: from 0, a centred parameter, to 1, a non-centred one
     most_guess: Singles  # [padded item]
     gap_centres: Floats  # [gap]
+    shifted: Indices  # [(item, skill), one of the Q-matrix's ones]
+    shift_weights: Singles  # how far the skill's standardised shift moves the item's prior intercept
 
 
 class Layout(NamedTuple):
@@ -59,8 +63,9 @@ class Layout(NamedTuple):
 
     @property
     def sections(self) -> list[int]:
-        """Where the item parameters, gaps, spreads, means and log spreads start, and the end."""
-        sizes = [self.priors.pooling.size, len(self.priors.gap_centres), len(self.skills.spread_index), 4, 4]
+        """Where the item parameters, gaps, spreads, means, log spreads and shifts start, and the end."""
+        n_skills = len(self.skills.spread_index)
+        sizes = [self.priors.pooling.size, len(self.priors.gap_centres), n_skills, 4, 4, n_skills]
         return np.cumsum([self.skills.slot_starts[-1], *sizes]).tolist()
 
 
@@ -72,6 +77,11 @@ def gap_centres(marks: Marks) -> Floats:
     """The prior mean of the log gap below each threshold but an item's first."""
     widths = (marks.heights + np.roll(marks.heights, 1)) / 2
     return np.log(TYPICAL_RANGE * np.delete(widths, marks.starts[:-1]))
+
+
+def shift_weights(q_matrix: Mask) -> Floats:
+    """[item, skill]: an item's intercept is expected to follow the mean shift of its skills."""
+    return SKILL_SHIFT_DOUBT * q_matrix / np.maximum(q_matrix.sum(axis=1, keepdims=True), 1)
 
 
 def spread_index(tested: Mask) -> Indices:
@@ -120,6 +130,8 @@ def lay_out(exam: Exam, marks: Marks, priors: Priors) -> Layout:
             (1 / (1 + counts / _ANSWERS_TO_MATCH_PRIOR)).astype(np.float32),
             np.resize(most_guess(exam.subjective), len(counts)).astype(np.float32),
             gap_centres(marks),
+            np.array(np.nonzero(exam.q_matrix), np.int32),
+            shift_weights(exam.q_matrix)[exam.q_matrix].astype(np.float32),
         ),
     )
 

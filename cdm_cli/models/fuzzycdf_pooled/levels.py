@@ -29,8 +29,9 @@ from cdm_cli.models.fuzzycdf_pooled.response import INNER, LEAST_CHANCE, SHARPNE
 from cdm_cli.models.sampling.fast_math import INLINE
 
 UNCHECKED = 2  # trajectories that are always accepted, to carry the chains from their common start
-BURN_IN = 5  # those included
+BURN_IN = 5  # those included; this and the next are multiplied by `effort`
 KEPT = 8
+_MOST_EFFORT = 6
 _INFORMATION = 0.12  # an answer's usual curvature, over the squared discrimination
 _ACCEPTANCE = 0.85
 
@@ -66,10 +67,15 @@ def scratch_for(bank: Bank) -> Scratch:
     return Scratch._make([*zeros((10, rows, draws)), zeros((3, draws)), np.zeros(rows, np.int32)])
 
 
+def effort(bank: Bank) -> int:
+    """Sharp items make a posterior of cliffs and plateaus, which takes longer to explore."""
+    return int(np.clip(np.mean(bank.discrimination, dtype=float) // 1.5, 1, _MOST_EFFORT))
+
+
 def shared_noise(bank: Bank, seed: int) -> tuple[Singles, Singles]:
     """Momenta [trajectory, skill + 1, draw] in opposite pairs, and exponentials [trajectory, draw]."""
     rows, draws = len(bank.spread) + 1, bank.spread.shape[1]
-    normals = zeros((BURN_IN + KEPT + 1, rows + 2, draws))
+    normals = zeros(((BURN_IN + KEPT) * effort(bank) + 1, rows + 2, draws))
     fill_normal(normals.ravel(), np.uint64(seed))
     momenta = zeros((len(normals), rows, draws))
     momenta[:] = normals[:, :rows]
@@ -247,17 +253,19 @@ def _record(bank: Bank, scratch: Scratch, momenta: Singles, levels: Singles, kep
 def sample_levels(
     bank: Bank, sheets: Sheets, momenta: Singles, allowances: Singles, scratch: Scratch, levels: Singles
 ) -> None:
-    """Fill `levels`, [examinee, skill + 1, KEPT, draw]."""
+    """Fill `levels`, [examinee, skill + 1, kept, draw]."""
+    trajectories = len(momenta) - 1
+    burn_in = trajectories - levels.shape[2]
     for examinee in range(len(levels)):
         items = sheets.item[sheets.starts[examinee] : sheets.starts[examinee + 1]]
         touched, precision = _standardise(bank, items, scratch)
         skills, rows = scratch.touched[:touched], scratch.touched[: touched + 1]
         for row in rows:
             for draw in range(0, momenta.shape[2], WIDTH):
-                store(scratch.position, (row, draw), load(momenta, (BURN_IN + KEPT, row, draw)))
+                store(scratch.position, (row, draw), load(momenta, (trajectories, row, draw)))
         _evaluate(bank, sheets, examinee, skills, scratch, np.bool_(True))
         step = 0.55
-        for trajectory in range(BURN_IN + KEPT):
+        for trajectory in range(trajectories):
             # Answers that say less than usual, as a perfect score does, need the longer trajectories.
             duration = 1.6 if trajectory % 2 else min(max(0.8 * math.sqrt(precision), 1.6), 4.5)
             steps = min(math.ceil(duration / step), 20)
@@ -270,7 +278,7 @@ def sample_levels(
             acceptance = _settle(
                 rows, scratch, allowances[trajectory], 20.0 if trajectory < UNCHECKED else 0.0
             )
-            if trajectory < BURN_IN:
+            if trajectory < burn_in:
                 step = min(step * math.exp(acceptance - _ACCEPTANCE), 0.7)
             else:
-                _record(bank, scratch, momenta[trajectory], levels[examinee], trajectory - BURN_IN)
+                _record(bank, scratch, momenta[trajectory], levels[examinee], trajectory - burn_in)

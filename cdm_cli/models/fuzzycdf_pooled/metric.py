@@ -34,7 +34,7 @@ def _metric(scale: np.ndarray, blocks: np.ndarray, blocks_at: int) -> Metric:
 
 def first_metric(exam: Exam, layout: Layout) -> Metric:
     """A guess at each unknown's precision, from the number of answers that bear on it."""
-    items_at, gaps_at, spreads_at, means_at, log_spreads_at, end = layout.sections
+    items_at, gaps_at, spreads_at, means_at, log_spreads_at, shifts_at, end = layout.sections
     priors, counts = layout.priors, exam.answers_per_item
     precision = np.ones(padded(end))
     precision[: exam.n_examinees] += 0.3 * exam.answers_per_examinee
@@ -47,7 +47,8 @@ def first_metric(exam: Exam, layout: Layout) -> Metric:
     precision[gaps_at:spreads_at] += np.repeat(counts / steps, steps - 1)
     precision[spreads_at:means_at] = layout.skills.spread_scale**-2 + 0.1 * per_skill
     precision[means_at:log_spreads_at] = priors.table[1] ** -2 + exam.n_items * np.exp(-2 * priors.table[2])
-    precision[log_spreads_at:end] = 6 + exam.n_items
+    precision[log_spreads_at:shifts_at] = 6 + exam.n_items
+    precision[shifts_at:end] += 0.2 * exam.q_matrix.sum(axis=0)
     information = np.outer([0.15, 0.15, 0.01, 0.02], np.pad(counts, (0, padded(len(counts)) - len(counts))))
     spreads = np.exp(priors.table[2])[:, None]
     item_scale = (information + spreads**-2) ** -0.5 / spreads**priors.pooling

@@ -10,7 +10,8 @@ from cdm_cli.models.fuzzycdf_pooled.dynamics import STRIDE, State, travel
 from cdm_cli.models.fuzzycdf_pooled.lanes import padded, zeros
 from cdm_cli.models.fuzzycdf_pooled.layout import Layout
 from cdm_cli.models.fuzzycdf_pooled.metric import Moments, first_metric
-from cdm_cli.models.fuzzycdf_pooled.posterior import log_posterior, work_for
+from cdm_cli.models.fuzzycdf_pooled.posterior import log_posterior
+from cdm_cli.models.fuzzycdf_pooled.work import work_for
 from cdm_cli.models.sampling.fast_math import new_key
 
 DURATION = 8.0
@@ -48,7 +49,7 @@ class LangevinChain:
     def _start(self, exam: Exam) -> None:
         """Near a rough fit to the mean scores, with spreads and slopes that differ from chain to chain."""
         position, rng, priors = self.state.position, self.rng, self.layout.priors
-        items_at, gaps_at, spreads_at, means_at, log_spreads_at, end = self.sections
+        items_at, gaps_at, spreads_at, means_at, log_spreads_at, shifts_at, _ = self.sections
         position[:] = rng.standard_normal(len(position))
         easiness = (np.bincount(exam.item, exam.score, exam.n_items) + 1) / (exam.answers_per_item + 2)
         surplus = np.bincount(exam.examinee, exam.score - easiness[exam.item], exam.n_examinees)
@@ -65,17 +66,18 @@ class LangevinChain:
         position[gaps_at:spreads_at] = priors.gap_centres
         position[spreads_at:means_at] = rng.uniform(0.2, 1.2, means_at - spreads_at)
         position[spreads_at:means_at] *= min(self.layout.skills.spread_scale, 1)
-        position[means_at:log_spreads_at], position[log_spreads_at:end] = means, priors.table[2]
+        position[means_at:log_spreads_at], position[log_spreads_at:shifts_at] = means, priors.table[2]
+        position[shifts_at:] *= 0.3
 
     def advance(self, sweeps: int, burning_in: bool) -> np.ndarray:
-        _, gaps_at, spreads_at, means_at, _, end = self.sections
+        _, gaps_at, spreads_at, means_at, _, shifts_at, _ = self.sections
         draws = []
         for _ in range(sweeps):
             acceptance = self._sweep()
             if burning_in:
                 self._adapt(acceptance)
             position = self.state.position
-            spreads, hyper = np.abs(position[spreads_at:means_at]), position[means_at:end]
+            spreads, hyper = np.abs(position[spreads_at:means_at]), position[means_at:shifts_at]
             draws.append(np.concatenate([spreads, hyper, self.unbounded, position[gaps_at:spreads_at]]))
         return np.array(draws)
 

@@ -9,13 +9,20 @@ from cdm_cli.exam import Cells, Exam, Floats, Mask
 from cdm_cli.models.contract import Diagnosis, Runtime, Slips
 from cdm_cli.models.fuzzycdf_pooled import summaries
 from cdm_cli.models.fuzzycdf_pooled.lanes import zeros
-from cdm_cli.models.fuzzycdf_pooled.levels import KEPT, Sheets, sample_levels, scratch_for, shared_noise
+from cdm_cli.models.fuzzycdf_pooled.levels import (
+    KEPT,
+    Sheets,
+    effort,
+    sample_levels,
+    scratch_for,
+    shared_noise,
+)
 from cdm_cli.models.fuzzycdf_pooled.marks import Marks
 from cdm_cli.models.fuzzycdf_pooled.response import Bank, Singles, skill_weights
 from cdm_cli.models.slip_posterior import where_possible
 
 REAL_DIFFERENCE = 0.2  # the least gap from one's own level that counts, in standard deviations of ability
-_ROWS_PER_BATCH = 400  # examinees times skills
+_ROWS_PER_BATCH = 3200  # examinees times skills times kept states
 
 
 class Scorer:
@@ -27,13 +34,14 @@ class Scorer:
     def _each_batch(self, stage: str, use: Callable[[slice, Sheets, Singles], None]) -> None:
         """Call `use` with each batch's rows, answers and levels [examinee, skill + 1, kept, draw]."""
         n_examinees, (n_skills, draws) = self.exam.n_examinees, self.bank.spread.shape
-        size = max(_ROWS_PER_BATCH // (n_skills + 1), 1)
+        kept = KEPT * effort(self.bank)
+        size = max(_ROWS_PER_BATCH // ((n_skills + 1) * kept), 1)
         firsts, done = range(0, n_examinees, size), count(1)
 
         def work(first: int) -> None:
             last = min(first + size, n_examinees)
             sheets = self.sheets._replace(starts=self.sheets.starts[first : last + 1])
-            levels = zeros((last - first, n_skills + 1, KEPT, draws))
+            levels = zeros((last - first, n_skills + 1, kept, draws))
             sample_levels(self.bank, sheets, *self.noise, scratch_for(self.bank), levels)
             use(slice(first, last), sheets, levels)
             self.runtime.progress(stage, min(next(done) * size, n_examinees), n_examinees)

@@ -16,6 +16,9 @@ MOST_GUESS = 0.6
 MOST_GUESS_SUBJECTIVE = 0.1
 SPREAD_DOUBT = 0.4  # the prior sd of the log of each family's spread
 SKILL_SPREAD_FREEDOM = 3  # the degrees of freedom of the skill spreads' joint t prior
+# The prior falls away past this, or a one-item skill's spread may grow huge just to bend that item's curve.
+SKILL_SPREAD_CEILING = 2.0
+SKILL_SHIFT_DOUBT = 0.5  # the prior sd of how much harder one skill's items are than the rest, in logits
 TYPICAL_RANGE = 4.0  # the logits from zero to full marks, in the prior of a graded item's thresholds
 GAP_DOUBT = 0.8  # the prior sd of the log of each gap between thresholds
 

@@ -13,7 +13,8 @@ from cdm_cli.models.contract import Runtime
 from cdm_cli.models.fuzzycdf_pooled import layout as layouts
 from cdm_cli.models.fuzzycdf_pooled.lanes import padded, zeros
 from cdm_cli.models.fuzzycdf_pooled.marks import observed_marks
-from cdm_cli.models.fuzzycdf_pooled.posterior import log_posterior, work_for
+from cdm_cli.models.fuzzycdf_pooled.posterior import log_posterior
+from cdm_cli.models.fuzzycdf_pooled.work import work_for
 from tests.support import fit
 
 Q_MATRIX = np.array([[1, 0, 0], [1, 1, 0], [0, 1, 1], [0, 0, 1], [1, 1, 1]], bool)
@@ -74,11 +75,12 @@ def test_the_sampler_matches_importance_sampling_from_the_prior(monkeypatch, den
     centre, doubt, log_spread = model_settings("fuzzycdf_pooled").priors.table()[:, :, None, None]
     hyper = rng.normal(centre, doubt, (4, 1, n)), np.exp(rng.normal(log_spread, 0.4, (4, 1, n)))
     log_a, intercept, slip, guess = rng.normal(*hyper, (4, 3, n))
+    intercept += (q_matrix / q_matrix.sum(axis=1, keepdims=True)) @ rng.normal(0, 0.5, (3, n))
     slip, guess = 0.4 * expit(slip), np.array([[0.6], [0.6], [0.1]]) * expit(guess)
     rising = np.c_[np.zeros(n), np.exp(rng.normal(np.log(4 / 3), 0.8, (n, 2))).cumsum(axis=1)]
     thresholds = [*intercept[:2, :, None], intercept[2, :, None] + rising - rising.mean(1, keepdims=True)]
     spread = 0.5 * np.abs(rng.normal(size=(n, 3))) / np.sqrt(rng.chisquare(3, (n, 1)) / 3)
-    weight = np.ones(n)
+    weight = np.exp(-np.sum((spread / 2) ** 4, axis=1))
     for row in scores:
         levels = rng.normal(size=(n, 1)) + spread * rng.normal(size=(n, 3))
         for i in np.flatnonzero(~np.isnan(row)):

@@ -1,0 +1,21 @@
+data:
+  name: demo
+  scores: /data/exam/scores.csv
+  q_matrix: /data/exam/q.csv
+  sheet: null
+  q_sheet: null
+  encoding: null
+  blank: missing
+  max_score: null
+  scaled: null
+  id_column: null
+  missing: null
+  attempts: null
+seed: 0
+workers: null
+model:
+  name: item_mean
+train_ratio: 0.8
+test: null
+report: false
+check_fit: true

@@ -1,0 +1,28 @@
+data:
+  name: demo
+  scores: /data/exam/scores.csv
+  q_matrix: /data/exam/q.csv
+  sheet: null
+  q_sheet: null
+  encoding: null
+  blank: missing
+  max_score: null
+  scaled: null
+  id_column: null
+  missing: null
+  attempts: null
+seed: 0
+workers: null
+model:
+  name: nmf
+  rank: 5
+  offsets: true
+  penalty: null
+  offset_penalty: 5.0
+  iterations: null
+  max_iterations: 200
+  validation_ratio: 0.15
+train_ratio: 0.8
+test: null
+report: false
+check_fit: true
