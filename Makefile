@@ -15,10 +15,10 @@ run: $(VENV)/.installed  ## diagnose the demo exam; ARGS="model=irt" passes sett
 	$(BIN)/cdm train $(ARGS)
 
 test: $(VENV)/.dev-installed
-	$(BIN)/pytest -n auto -m "not slow"
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
 
-test-slow: $(VENV)/.dev-installed  ## statistical checks and the published data sets
-	$(BIN)/pytest -n auto -m slow
+test-slow: $(VENV)/.dev-installed  ## statistical checks, published data sets and launchers
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 lint: $(VENV)/.dev-installed
 	$(BIN)/ruff check .

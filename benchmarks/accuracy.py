@@ -1,6 +1,7 @@
 """Test RMSE of every model under its defaults, on the fixed splits that the peers were measured on."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,6 @@ from cdm_cli.evaluation.metrics import metrics
 from cdm_cli.models import MODELS, model_class
 from cdm_cli.models.contract import Runtime
 from cdm_cli.runs.execution import run_work
-from cdm_cli.runs.train import FIT_STREAM
 
 SPLITS = Path(os.environ.get("CDM_SHARED_DIR", "../shared")) / "splits"
 # The best of R's mirt 1.46, EduCDM's KaNCD, the AE-NMCF authors' code and a ridge logistic regression.
@@ -29,22 +29,21 @@ BEST_PEER = {
     "slp_bio-authors": "0.411 AE-NMCF",
     "slp_eng-authors": "0.626 AE-NMCF",
     "slp_his-authors": "",
-    "assist09-authors": "0.4168 ridge",
+    "assist09-authors": "0.4168 (AUC 0.781) ridge",
 }
 
 
-def errors(split: str, runtime: Runtime) -> list[str]:
+def errors(split: str, runtime: Runtime, models: Iterable[str] = MODELS) -> list[str]:
     exam = load_dataset(split.partition("-")[0]).exam
     held_out = np.zeros(exam.n_answers, bool)
     held_out[exam.find(read_cells(SPLITS / f"{split}.csv", exam))] = True
     seen, test = exam.with_answers(~held_out), exam.with_answers(held_out)
     found = []
-    for name in MODELS:
-        model, fit = model_class(name).fit(
-            seen, model_settings(name), np.random.default_rng([0, FIT_STREAM]), runtime
-        )
-        rmse = metrics(test, model.score(seen, test.cells, runtime).predicted)["rmse"]
-        found.append(f"{rmse:.4f}{'' if fit.converged else ' †'}")
+    for name in models:
+        model, fit = model_class(name).fit(seen, model_settings(name), np.random.default_rng(0), runtime)
+        error = metrics(test, model.score(seen, test.cells, runtime).predicted)
+        auc = f" (AUC {error['auc']:.3f})" if "AUC" in BEST_PEER[split] else ""
+        found.append(f"{error['rmse']:.4f}{auc}{'' if fit.converged else ' †'}")
     return found
 
 

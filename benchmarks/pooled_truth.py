@@ -137,7 +137,7 @@ SOURCES = {
 
 def ranking_rows() -> Iterator[list[str]]:
     for name, source in SOURCES.items():
-        for examinees in (30, 500):
+        for examinees in (30, 300):
             results = trials(source, (examinees, 24, 4), 20)
             by_skill = rank_correlations(results)
             lead = (by_skill[0] - by_skill[1:].max(axis=0)).min()
@@ -153,7 +153,7 @@ def ranking_rows() -> Iterator[list[str]]:
 
 def coverage_rows() -> Iterator[list[str]]:
     for name, source in {"the prior": prior, "`cdm simulate`": simulator}.items():
-        for shape, count in (((30, 10, 3), 200), ((500, 24, 4), 20)):
+        for shape, count in (((30, 10, 3), 200), ((300, 24, 4), 20)):
             yield [
                 name,
                 f"{count} of {shape[0]} × {shape[1]}",

@@ -84,6 +84,7 @@ def contents(folder):
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 def test_the_command_runs_paired_jobs_through_a_launcher_and_resumes_with_nothing_left(out):
     result = cdm("benchmark", *QUICK, "--out", out, cwd=out.parent)
     assert "4 of the 4 jobs with a stored RMSE match it" in result.stdout
@@ -179,7 +180,8 @@ def test_a_model_setting_reaches_only_the_models_that_have_it(plan):
 @pytest.mark.parametrize("name", ["fuzzycdf_paper", "aenmcf_paper"])
 def test_each_paper_is_planned_whole_with_the_pooled_model(plan, name):
     made = plan(f"experiment={name}", "datasets=[demo]", "seeds=[0]")
-    assert {made.settings.reference, "fuzzycdf_pooled"} <= {variant.name for variant in made.variants}
+    assert made.settings.reference in {variant.name for variant in made.variants}
+    assert "fuzzycdf_pooled" in {variant.model["name"] for variant in made.variants}
 
 
 def test_a_user_can_bring_an_experiment_and_a_model(plan, tmp_path):

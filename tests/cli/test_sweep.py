@@ -36,6 +36,7 @@ def test_a_sweep_has_a_row_and_a_folder_per_job_on_paired_splits(local_sweep):
     assert not list(local_sweep.rglob("report.html"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
 def test_other_launchers_give_the_same_results(tmp_path, local_sweep, launcher):
     cdm("train", "-m", "model=item_mean,pmf", f"hydra/launcher={launcher}", "--out", "sweep", cwd=tmp_path)
@@ -63,6 +64,7 @@ def test_a_failed_job_costs_no_other_its_result(tmp_path):
     assert "--q-matrix" in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", [[], ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]])
 def test_a_killed_job_costs_no_other_its_result(tmp_path, launcher):
     with start_cdm("train", "-m", *ENDLESS, *launcher, "--out", "s", cwd=tmp_path) as process:
@@ -76,6 +78,7 @@ def test_a_killed_job_costs_no_other_its_result(tmp_path, launcher):
     assert pd.read_csv(tmp_path / "s/summary.csv").status.tolist() == ["failed", "done"]
 
 
+@pytest.mark.slow
 def test_a_cluster_job_that_dies_is_waited_out_with_the_others(tmp_path):
     arguments = ["model=fuzzycdf", "model.chains=1", "model.iterations=100000000,20000"]
     with start_cdm(
@@ -91,6 +94,7 @@ def test_a_cluster_job_that_dies_is_waited_out_with_the_others(tmp_path):
     assert pd.read_csv(tmp_path / "s/summary.csv").status.tolist() == ["failed", "done"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
 def test_an_interrupted_sweep_stops_its_jobs_and_says_so(tmp_path, launcher):
     with start_cdm(

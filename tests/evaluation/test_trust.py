@@ -70,5 +70,11 @@ def test_the_findings_name_what_the_exam_cannot_show():
         return " ".join(assess(exam, proficiency, columns, None).findings).replace("'", "")
 
     assert "one general ability" in findings([0, 0, 0, 0])
-    for words in ("tells C apart", "For A and B", "under 0.7 for C:", "separate them: A and B.", "on it: D."):
+    for words in (
+        "tells C apart",
+        "For A and B",
+        "For C, results are too rough",
+        "separate them: A and B.",
+        "on it: D.",
+    ):
         assert words in findings([0, 0, 1, 0])
