@@ -1,8 +1,8 @@
 """For notebooks: the command line's pipelines, with data frames in place of folders."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, dataclass, fields
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -53,17 +53,21 @@ class Fitted(Results):
     held_out: Mask
 
 
+@dataclass(frozen=True, eq=False)
+class _LoadedExam(Exam):
+    read_with: DataSettings  # `predict` reads new examinees in the same way
+
+
 def load(scores: Table, q_matrix: Table | None = None, **data: Any) -> Exam:
     """A published data set by name, or your own files or data frames. Keywords are the `data.*` keys."""
     settings = typed(DataSettings, data)
     if isinstance(scores, str) and scores in dataset_names() and q_matrix is None:
         require(not data, f"{scores} is a published data set, which takes no reading settings.")
         return _exam_of(load_dataset(scores))
-    with _as_file(scores, "scores") as scores_file:
-        if q_matrix is None:
-            return _exam_of(read_exam(scores_file, None, settings))
-        with _as_file(q_matrix, "q_matrix") as q_file:
-            return _exam_of(read_exam(scores_file, q_file, settings))
+    q_table = nullcontext() if q_matrix is None else _as_file(q_matrix, "q_matrix")
+    with _as_file(scores, "scores") as scores_file, q_table as q_file:
+        exam = _exam_of(read_exam(scores_file, q_file, settings))
+    return _LoadedExam(**{each.name: getattr(exam, each.name) for each in fields(exam)}, read_with=settings)
 
 
 def fit(
@@ -110,8 +114,11 @@ def predict(
     **data: Any,
 ) -> Results:
     """Score as `cdm predict` does, against a result of `fit` or a run's folder."""
-    run = fitted if isinstance(fitted, Fitted) else open_run(Path(fitted))
-    inherited = {} if isinstance(run, Fitted) else run.config["data"]
+    run = fitted if isinstance(fitted, Fitted) else open_run(Path(fitted).expanduser())
+    if isinstance(run, Fitted):
+        inherited = asdict(run.exam.read_with) if isinstance(run.exam, _LoadedExam) else {}
+    else:
+        inherited = run.config["data"]
     settings = typed(DataSettings, inherited | data)
     exam, held_out = run.exam, run.held_out
     if scores is not None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from omegaconf import DictConfig, ListConfig, OmegaConf
 from omegaconf.errors import ConfigKeyError, OmegaConfBaseException
 
@@ -31,7 +32,9 @@ def typed(schema: type[Schema], values: Mapping[Any, Any], prefix: str = "") -> 
 
 
 def literal(value: Any) -> Any:
-    """Escape `${` in every string, so that OmegaConf takes a user's text as it is."""
+    """What OmegaConf takes as it is: every `${` escaped, and NumPy's numbers as Python's."""
+    if isinstance(value, np.generic):
+        value = value.item()
     if isinstance(value, Mapping):
         return {key: literal(each) for key, each in value.items()}
     if isinstance(value, list | ListConfig):
@@ -48,6 +51,8 @@ def suggest(wrong: str, known: list[str]) -> str:
 def model_settings(name: str, **overrides: Any) -> Any:
     """A model's default settings, with any overrides; nested ones as dictionaries."""
     schema = model_class(name).settings_type
-    values = cast(DictConfig, OmegaConf.merge(OmegaConf.load(CONF / "model" / f"{name}.yaml"), overrides))
+    values = cast(
+        DictConfig, OmegaConf.merge(OmegaConf.load(CONF / "model" / f"{name}.yaml"), literal(overrides))
+    )
     del values["name"]
     return typed(schema, values, "model.")

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -32,6 +33,15 @@ def test_fit_and_predict_give_what_the_commands_write(tmp_path):
     assert from_memory.predictions.observed.dropna().tolist() == [1, 0.8]
     pairs = pd.DataFrame({"examinee": [fitted.exam.examinees[0]], "item": ["Q2"]})
     assert cdm_cli.predict(fitted, pairs=pairs).predictions.predicted[0] == fitted.predictions.predicted[1]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_new_examinees_are_read_as_the_training_ones_were():
+    scores = pd.read_csv(DEMO / "scores.csv")
+    scores.iloc[0, 1:13] = None
+    fitted = cdm_cli.fit(cdm_cli.load(scores, DEMO / "q.csv", blank="zero"), "irt", penalty=np.float64(1))
+    again = cdm_cli.predict(fitted, scores.head(1)).examinees
+    assert (again.n_answers[0], again.ability[0]) == (24, pytest.approx(fitted.examinees.ability[0]))
 
 
 def test_bad_settings_raise_input_error():

@@ -34,6 +34,11 @@ class Shown(StrEnum):
     all = "all"
 
 
+def _at_home(path: Path | None) -> Path | None:
+    """A shell leaves the ~ of --out=~/results as it is."""
+    return path and path.expanduser()
+
+
 Overrides = Annotated[list[str] | None, Argument(metavar="[KEY=VALUE]...", help="Hydra overrides.")]
 RunAndOverrides = Annotated[
     list[str] | None,
@@ -46,11 +51,13 @@ QMatrix = Annotated[Path | None, Option(metavar="FILE", help="A table of the ski
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet that holds the scores.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encoding, where it is misread.")]
 Out = Annotated[
-    Path | None, Option(metavar="DIR", help="A new or empty folder. Default: outputs/<date>/<time>.")
+    Path | None,
+    Option(metavar="DIR", callback=_at_home, help="A new or empty folder. Default: outputs/<date>/<time>."),
 ]
 Cfg = Annotated[Shown | None, Option("--cfg", "-c", help="Show the settings, and run nothing.")]
 ConfigDir = Annotated[
-    Path | None, Option("--config-dir", "-cd", metavar="DIR", help="Your own Hydra configs.")
+    Path | None,
+    Option("--config-dir", "-cd", metavar="DIR", callback=_at_home, help="Your own Hydra configs."),
 ]
 
 

@@ -4,13 +4,11 @@ from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
 
-import yaml
 from hydra.core.override_parser.types import Override
-from omegaconf import OmegaConf
 
 from cdm_cli.cli.console import print_table, stderr, stdout
 from cdm_cli.cli.launch import Launcher
-from cdm_cli.cli.overrides import Configs, Values, hydra_errors, quoted, with_files
+from cdm_cli.cli.overrides import Configs, Values, config_text, hydra_errors, quoted, with_files
 from cdm_cli.config import typed
 from cdm_cli.errors import InputError, require
 from cdm_cli.runs.benchmark.folder import check_same_data, check_same_grid, start, stored_plan
@@ -41,9 +39,7 @@ def run_benchmark(
     values, hydra_config = configs.compose(lines)
     settings = _settings(with_files(values, **data_options))
     if show_config:
-        job = asdict(settings) if show_config != "hydra" else {}
-        own = {"hydra": OmegaConf.to_container(hydra_config)} if show_config != "job" else {}
-        stdout.print(yaml.safe_dump(own | job, sort_keys=False, allow_unicode=True), end="")
+        stdout.print(config_text(show_config, asdict(settings), hydra_config), end="")
         return 0
     launcher = Launcher(configs, lines, hydra_config)
     with hydra_errors():

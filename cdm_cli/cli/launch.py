@@ -125,7 +125,7 @@ class _Task:
             record_failure(folder, interrupt)
             raise
         status = (read_record(folder) or {}).get("status", "failed")
-        stderr.print(f"Job {number}: {settings.model_name} on {settings.data_label}, {status}")
+        stderr.print(f"Job {number}: {settings.model_name} on {settings.data.label}, {status}")
 
 
 def _train(settings: TrainSettings, folder: Path) -> None:

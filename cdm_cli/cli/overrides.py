@@ -16,7 +16,7 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
-from yaml import YAMLError
+from yaml import YAMLError, safe_dump
 
 from cdm_cli.config import literal, suggest, typed
 from cdm_cli.data.settings import DataSettings
@@ -100,6 +100,12 @@ def overridden(values: Values, overrides: Sequence[str]) -> Values:
     for override in configs.parse(overrides):
         require(not override.is_sweep_override(), f"'{override.input_line}' has several values. Give one.")
     return configs.compose(overrides)[0]
+
+
+def config_text(part: str, job: Values, hydra_config: DictConfig) -> str:
+    """What --cfg shows: the `job`'s settings, `hydra`'s or `all`."""
+    own = {"hydra": OmegaConf.to_container(hydra_config)} if part != "job" else {}
+    return safe_dump(own | (job if part != "hydra" else {}), sort_keys=False, allow_unicode=True)
 
 
 def absolute(path: Path | None) -> str | None:

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from cdm_cli.cli.console import progress_line, stderr, stdout
+from cdm_cli.cli.console import progress_line, stdout
 from cdm_cli.cli.scoring import choose_run
+from cdm_cli.cli.show import warn_unless_converged
 from cdm_cli.errors import require
 from cdm_cli.models.contract import Runtime
 from cdm_cli.report.words import counted
@@ -28,6 +29,5 @@ def run_report(folder: Path | None, examinee: str | None, handouts: bool, out: P
 
     with progress_line() as progress:
         outcome = run_work(work, None, progress)
-    if not run.record["converged"]:
-        stderr.print("The fit did not converge, so treat these results with caution.", style="bold red")
+    warn_unless_converged(run.record)
     stdout.print(outcome)

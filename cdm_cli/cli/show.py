@@ -20,6 +20,10 @@ def show_data(record: Record) -> None:
     stdout.print(f"{record['model']} on {record['data']}: {', '.join(sizes)}", style="bold")
     for note in record["data_notes"]:
         stderr.print(note, style="yellow")
+    warn_unless_converged(record)
+
+
+def warn_unless_converged(record: Record) -> None:
     if not record["converged"]:
         stderr.print("The fit did not converge, so treat these results with caution.", style="bold red")
 

@@ -15,14 +15,16 @@ from cdm_cli.runs.simulate import SimulateSettings, read_blueprint, simulate
 
 
 def run_simulate(overrides: list[str], data_options: dict[str, str | None], out: Path | None) -> None:
-    values = overridden(yaml.safe_load((CONF / "simulate.yaml").read_bytes()), overrides)
+    reading = [each for each in overrides if each.startswith("data.") and data_options["q_matrix"]]
+    own = [each for each in overrides if each not in reading]
+    values = overridden(yaml.safe_load((CONF / "simulate.yaml").read_bytes()), own)
     blueprint = None
     if q_matrix := data_options["q_matrix"]:
         require(
             not any(each.startswith(("items=", "skills=", "subjective=")) for each in overrides),
             "--q-matrix gives the items and skills, so leave out items, skills and subjective.",
         )
-        blueprint = read_blueprint(Path(q_matrix), data_settings([], data_options))
+        blueprint = read_blueprint(Path(q_matrix), data_settings(reading, data_options))
         values |= {"items": blueprint.n_items, "skills": blueprint.n_skills}
         values["subjective"] = float(blueprint.subjective.mean())
     settings = typed(SimulateSettings, values)

@@ -3,19 +3,18 @@
 from itertools import product
 from pathlib import Path
 
-import yaml
 from hydra.core.override_parser.types import Override
-from omegaconf import OmegaConf
 
 from cdm_cli.cli.console import progress_line, stdout
-from cdm_cli.cli.overrides import Configs, Values, absolute, hydra_errors, with_files
+from cdm_cli.cli.overrides import Configs, Values, absolute, config_text, hydra_errors, with_files
 from cdm_cli.cli.show import show_summary, show_training
+from cdm_cli.data.cells import read_cells
 from cdm_cli.errors import require
 from cdm_cli.runs.folder import check_free, claim
 from cdm_cli.runs.saved import open_run
 from cdm_cli.runs.settings import TrainSettings, train_settings
 from cdm_cli.runs.summary import job_row, write_summary
-from cdm_cli.runs.train import read_data, train
+from cdm_cli.runs.train import find_answers, read_data, train
 
 SUMMARY_KEYS = ("train_ratio", "seed")  # always in a summary, varied or not
 
@@ -53,9 +52,7 @@ def run_train(
             "A launcher only runs sweeps. Add -m, or leave out hydra/launcher.",
         )
     if show_config:
-        job = settings_from(first_job).to_dict() if show_config != "hydra" else {}
-        own = {"hydra": OmegaConf.to_container(hydra_config)} if show_config != "job" else {}
-        stdout.print(yaml.safe_dump(own | job, sort_keys=False, allow_unicode=True), end="")
+        stdout.print(config_text(show_config, settings_from(first_job).to_dict(), hydra_config), end="")
         return 0
     with hydra_errors():
         hydra_folder = hydra_config.sweep.dir if multirun else hydra_config.run.dir
@@ -78,7 +75,9 @@ def run_train(
     jobs = [settings_from(configs.compose(list(job.values()))[0]) for job in grid]
     check_free(out)
     if all(job.data == jobs[0].data for job in jobs):
-        read_data(jobs[0].data)  # a fault in the file is then told once, and leaves no folder
+        exam = read_data(jobs[0].data).exam  # a fault in the files is then told once, and leaves no folder
+        if test:
+            find_answers(exam, read_cells(test, exam, jobs[0].data), test)
     folder, stopped = claim(out, MARKER), True
     try:
         launcher.run(folder, dict(enumerate(jobs)), [str(axes[key].input_line) for key in swept])

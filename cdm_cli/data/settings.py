@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from cdm_cli.errors import InputError, require
@@ -46,6 +47,10 @@ class DataSettings:
                     f"There is no encoding '{self.encoding}'. Usual ones are utf-8, cp1250, cp1251, "
                     "cp1252, gb18030, big5, cp932 and cp949."
                 ) from None
+
+    @property
+    def label(self) -> str:
+        return Path(self.scores).name if self.scores else self.name
 
     @property
     def missing_codes(self) -> list[str]:

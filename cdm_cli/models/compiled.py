@@ -36,9 +36,9 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 @cache
 def _cache_for(folder: Path) -> Path:
-    """A cache named after every kernel within reach: numba itself sees changes to one file only."""
+    """A cache named after all the code within a kernel's reach: numba sees changes to one file only."""
     sources = (path.read_bytes() for each in (folder, _SHARED_KERNELS) for path in sorted(each.glob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"@kernel" in source))
+    digest = hashlib.sha256(b"".join(sources))
     return Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels") / digest.hexdigest()[:16]
 
 

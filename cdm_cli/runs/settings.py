@@ -50,10 +50,6 @@ class TrainSettings(ScoringSettings):
     def model_name(self) -> str:
         return str(self.model.get("name"))
 
-    @property
-    def data_label(self) -> str:
-        return Path(self.data.scores).name if self.data.scores else self.data.name
-
     def model_settings(self) -> Any:
         own = {key: value for key, value in self.model.items() if key != "name"}
         return typed(model_class(self.model_name).settings_type, own, "model.")
@@ -67,7 +63,9 @@ def train_settings(values: Mapping[Any, Any], in_sweep: bool = False) -> TrainSe
     settings = typed(TrainSettings, values)
     for path in (settings.data.scores, settings.data.q_matrix, settings.test):
         require(path is None or Path(path).exists(), f"There is no file {path}.")
-    require(settings.data.scores or not settings.data.q_matrix, "--q-matrix goes with --scores.")
+    if not settings.data.scores:
+        as_published = DataSettings(settings.data.name, encoding=settings.test and settings.data.encoding)
+        require(settings.data == as_published, "--q-matrix, --sheet, --encoding and data.* go with --scores.")
     if settings.train_ratio is None and settings.test is None:
         uses_every_answer = settings.data.scores and not in_sweep
         settings = replace(settings, train_ratio=1.0 if uses_every_answer else DEFAULT_TRAIN_RATIO)

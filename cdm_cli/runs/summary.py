@@ -28,7 +28,7 @@ def job_row(
         "job": int(folder.name),
         "status": record["status"],
         "model": settings.model_name,
-        "data": settings.data_label,
+        "data": settings.data.label,
         "train_ratio": settings.train_ratio,
         "seed": settings.seed,
         **varied,

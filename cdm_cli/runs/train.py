@@ -190,7 +190,7 @@ def _stream(settings: TrainSettings, use: int) -> np.random.Generator:
 def _describe_inputs(settings: TrainSettings, reading: Reading, held_out: Mask) -> Record:
     return {
         "model": settings.model_name,
-        **describe_data(settings.data_label, reading),
+        **describe_data(settings.data.label, reading),
         "held_out_share": held_out.mean(),
     }
 

@@ -243,6 +243,9 @@ def test_a_failed_job_costs_no_other_and_resume_redoes_only_it(run, out):
     assert json.loads((out / "set_aside" / "1-1" / "run.json").read_text())["error"] == "broken"
     assert "(1 of 2)" not in (out / "results.md").read_text("utf-8")
 
+    (out / "2" / "metrics.json").write_text("")
+    assert (run(resume=True), run.launched) == (0, [2])
+
 
 def test_when_every_job_fails_the_summary_says_so(run, out):
     run.stops = {0: RuntimeError("broken")}

@@ -52,6 +52,8 @@ def test_the_default_run_writes_the_whole_folder(tmp_path):
         (["model=item_mean", "hydra/launcher=joblib"], "-m"),
         (["-m", "model=item_mean", "train_ratio=0.5,2"], "train_ratio"),
         (["marks.csv"], "KEY=VALUE"),
+        (["data.blank=zero"], "go with --scores"),
+        (["-m", "model=irt,dina", "--test", DEMO / "q.csv"], "examinee,item"),
         (["model=dina", "--scores", DEMO / "scores.csv", "data.max_score=observed"], "--q-matrix"),
     ],
 )
@@ -59,6 +61,11 @@ def test_bad_settings_exit_2_and_leave_no_folder(tmp_path, arguments, words):
     result = cdm("train", *arguments, cwd=tmp_path, status=2)
     assert words in result.stderr and len(result.stderr.splitlines()) == 1
     assert not list(tmp_path.iterdir())
+
+
+def test_a_tilde_in_out_is_the_home_folder(tmp_path):
+    cdm("train", "model=item_mean", "report=false", "--out=~/run", cwd=tmp_path, env={"HOME": str(tmp_path)})
+    assert (tmp_path / "run/run.json").exists() and not (tmp_path / "~").exists()
 
 
 def test_a_folder_that_holds_anything_is_left_alone(tmp_path):

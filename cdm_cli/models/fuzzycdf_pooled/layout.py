@@ -46,6 +46,10 @@ class Skills(NamedTuple):
     spread_index: Indices  # [skill]: which of the spreads it has, or -1 for none
     spread_scale: float
 
+    @property
+    def with_own_spread(self) -> np.ndarray:
+        return np.flatnonzero(self.spread_index == np.arange(len(self.spread_index)))
+
 
 class ItemPriors(NamedTuple):
     table: Floats  # see `Priors.table`

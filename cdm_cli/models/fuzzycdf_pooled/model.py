@@ -33,7 +33,7 @@ DISTINCT_CERTAINTY = 0.975  # ... with this posterior probability
 _BURN_IN = 150
 _EXACT_UP_TO = 200  # answers; the error in energy that a given step makes grows with their square root
 _CAP = (1000, 6000)  # sweeps after burn-in; between these, as many as make ...
-_CAP_ANSWERS = 400_000_000  # ... this many answers swept
+_CAP_ANSWERS = 250_000_000  # ... this many answers swept
 _RELIABILITY_SAMPLE = 1000
 
 
@@ -62,8 +62,8 @@ class PooledFuzzyCDF(Model):
         sample = calibration_sample(exam, settings.answers_per_item, rng)
         marks = observed_marks(sample)
         layout = lay_out(sample, marks, settings.priors)
-        n_skills, n_global = exam.n_skills, exam.n_skills + 2 * len(FAMILIES)
-        names = parameter_names(exam, marks)
+        n_skills, used = exam.n_skills, layout.skills.with_own_spread
+        names, n_global = parameter_names(exam, marks, used), len(used) + 2 * len(FAMILIES)
         tolerance = 1 if settings.exact else max(1, math.sqrt(sample.n_answers / _EXACT_UP_TO))
         method = f"Langevin Monte Carlo, {'Metropolis-adjusted' if tolerance == 1 else 'approximate'}"
         cap = int(np.clip(_CAP_ANSWERS // max(sample.n_answers, 1), *_CAP))
@@ -71,7 +71,7 @@ class PooledFuzzyCDF(Model):
         start = partial(LangevinChain, sample, layout, settings.burn_in_or(_BURN_IN), tolerance)
         draws, record = run_chains(start, plan, settings, rng, runtime)
 
-        spreads = np.pad(draws[:, :, :n_skills], ((0, 0), (0, 0), (0, 1)))[:, :, layout.skills.spread_index]
+        spreads = draws[:, :, : len(used)] @ (used[:, None] == layout.skills.spread_index)
         unbounded, log_gaps = np.split(spread_evenly(draws, DRAWS)[:, n_global:], [4 * exam.n_items], axis=1)
         items = natural_items(unbounded.reshape(DRAWS, 4, -1), log_gaps, exam.subjective, marks)
         n_items = exam.q_matrix[sample.answers_per_item > 0].sum(axis=0)

@@ -12,12 +12,12 @@ from cdm_cli.models.fuzzycdf_pooled.settings import FAMILIES, MOST_SLIP
 _SCALES = ("log discrimination", "intercept", "logit slip", "logit guess")
 
 
-def parameter_names(exam: Exam, marks: Marks) -> list[str]:
+def parameter_names(exam: Exam, marks: Marks, spreads: np.ndarray) -> list[str]:
     gaps = (
         (item, step) for item, steps in zip(exam.items, marks.counts, strict=True) for step in range(1, steps)
     )
     return [
-        *(f"spread[{skill}]" for skill in exam.skills),
+        *(f"spread[{exam.skills[skill]}]" for skill in spreads),
         *(f"{moment} of {scale}" for moment in ("mean", "log sd") for scale in _SCALES),
         *(f"{scale}[{item}]" for scale in _SCALES for item in exam.items),
         *(f"log gap {step}[{item}]" for item, step in gaps),

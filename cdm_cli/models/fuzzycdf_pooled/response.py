@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logsumexp
+from scipy.special import expit
 
 from cdm_cli.exam import Exam, Floats, Indices, Mask
 from cdm_cli.models.compiled import kernel
@@ -91,15 +91,15 @@ def skills_needed(q_matrix: Mask) -> Mask:
 
 def combined_levels(design: Exam, levels: Floats) -> Floats:
     """For each answer, the smooth minimum (objective) or maximum (subjective) of the item's skill levels."""
-    combined = np.empty(design.n_answers)
-    answers_by_item = np.split(np.argsort(design.item, kind="stable"), np.cumsum(design.answers_per_item))
-    for item, needs in enumerate(skills_needed(design.q_matrix)):
-        answers, skills = answers_by_item[item], np.flatnonzero(needs)
-        own = levels[design.examinee[answers, None], skills]
-        rate = SHARPNESS if design.subjective[item] else -SHARPNESS
-        is_single = len(skills) == 1
-        combined[answers] = own[:, 0] if is_single else logsumexp(rate * own, 1, 1 / len(skills)) / rate
-    return combined
+    needs, item = skills_needed(design.q_matrix), design.item
+    skills, counts = np.nonzero(needs)[1], needs.sum(axis=1)
+    first, count, rate = (np.cumsum(counts) - counts)[item], counts[item], rates(design.subjective)[item]
+    summed = rate * levels[design.examinee, skills[first]]
+    for nth in range(1, counts.max()):
+        more = np.flatnonzero(count > nth)
+        own = levels[design.examinee[more], skills[first[more] + nth]]
+        summed[more] = np.logaddexp(summed[more], rate[more] * own)
+    return (summed - np.log(count)) / rate
 
 
 def draw_answers(

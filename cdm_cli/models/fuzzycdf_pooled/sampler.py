@@ -71,13 +71,13 @@ class LangevinChain:
 
     def advance(self, sweeps: int, burning_in: bool) -> np.ndarray:
         _, gaps_at, spreads_at, means_at, _, shifts_at, _ = self.sections
-        draws = []
+        used, draws = self.layout.skills.with_own_spread, []
         for _ in range(sweeps):
             acceptance = self._sweep()
             if burning_in:
                 self._adapt(acceptance)
             position = self.state.position
-            spreads, hyper = np.abs(position[spreads_at:means_at]), position[means_at:shifts_at]
+            spreads, hyper = np.abs(position[spreads_at + used]), position[means_at:shifts_at]
             draws.append(np.concatenate([spreads, hyper, self.unbounded, position[gaps_at:spreads_at]]))
         return np.array(draws)
 

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from cdm_cli.config import typed
 from cdm_cli.errors import InputError, require
 from cdm_cli.runs.benchmark.plan import Job, Plan
-from cdm_cli.runs.folder import claim, read_record, replacing
+from cdm_cli.runs.folder import claim, read_record, replacing, sha256
 from cdm_cli.runs.train import read_data
 
 PLAN = "benchmark.yaml"
@@ -76,7 +76,10 @@ def locked(folder: Path) -> Iterator[None]:
 
 def is_finished(job_folder: Path, job: Job) -> bool:
     record = read_record(job_folder) or {}
-    return (record.get("status"), record.get("data_checksum")) == ("done", job.source.checksum)
+    if (record.get("status"), record.get("data_checksum")) != ("done", job.source.checksum):
+        return False
+    files = {job_folder / name: checksum for name, checksum in record["files"].items()}
+    return all(path.is_file() and sha256(path) == checksum for path, checksum in files.items())
 
 
 def set_aside(folder: Path, part: Path) -> None:

@@ -39,7 +39,7 @@ class Source:
 
     @property
     def label(self) -> str:
-        return Path(self.data.scores).name if self.data.scores else self.data.name
+        return self.data.label
 
 
 class Job(NamedTuple):

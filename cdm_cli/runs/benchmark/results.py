@@ -34,7 +34,7 @@ def summarise(plan: Plan, folder: Path, stopped: bool = False) -> pd.DataFrame:
     for number, job in enumerate(plan.jobs):
         row = job_row(folder / str(number), job.settings, {"variant": job.variant.name}, stopped)
         if row["status"] == "done" and not is_finished(folder / str(number), job):
-            row |= dict.fromkeys(METRICS) | {"status": "failed", "error": "The data changed on the way."}
+            row |= dict.fromkeys(METRICS) | {"status": "failed", "error": "The data or the results changed."}
         rows.append(row)
     return write_summary(folder, rows)
 
