@@ -1,4 +1,3 @@
-import os
 import signal
 import time
 from contextlib import suppress
@@ -6,6 +5,7 @@ from contextlib import suppress
 import pandas as pd
 import psutil
 import pytest
+from joblib import cpu_count
 
 from tests.support import DEMO, cdm, start_cdm, wait_for
 
@@ -39,11 +39,12 @@ def test_a_sweep_has_a_row_and_a_folder_per_job_on_paired_splits(local_sweep):
 @pytest.mark.slow
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
 def test_other_launchers_give_the_same_results(tmp_path, local_sweep, launcher):
-    cdm("train", "-m", "model=item_mean,pmf", f"hydra/launcher={launcher}", "--out", "sweep", cwd=tmp_path)
+    both_at_once = [f"hydra/launcher={launcher}", *["hydra.launcher.n_jobs=2"] * (launcher == "joblib")]
+    cdm("train", "-m", "model=item_mean,pmf", *both_at_once, "--out", "sweep", cwd=tmp_path)
     for job, same in (("0", "1"), ("1", "3")):
         predictions = (tmp_path / "sweep" / job / "predictions.csv").read_bytes()
         assert predictions == (local_sweep / same / "predictions.csv").read_bytes()
-    assert f"workers: {max(1, os.cpu_count() // 2)}" in (tmp_path / "sweep/0/config.yaml").read_text()
+    assert f"workers: {max(1, cpu_count() // 2)}" in (tmp_path / "sweep/0/config.yaml").read_text()
 
 
 def test_an_experiment_can_hold_the_sweep(tmp_path):
