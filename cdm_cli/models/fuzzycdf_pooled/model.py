@@ -28,8 +28,8 @@ from cdm_cli.models.fuzzycdf_pooled.simulation import believable_exam
 from cdm_cli.models.sampling.chains import Plan, run_chains, spread_evenly
 
 DRAWS = 128
-DISTINCT_SPREAD = 0.25  # a skill is distinct if its spread exceeds this ...
-DISTINCT_CERTAINTY = 0.975  # ... with this posterior probability
+DISTINCT_SPREAD = 0.45  # a skill is distinct if a sixth of its variance, or more, is its own ...
+DISTINCT_CERTAINTY = 0.95  # ... with this posterior probability
 _BURN_IN = 150
 _EXACT_UP_TO = 200  # answers; the error in energy that a given step makes grows with their square root
 _CAP = (1000, 6000)  # sweeps after burn-in; between these, as many as make ...
