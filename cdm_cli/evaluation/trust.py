@@ -69,7 +69,7 @@ def _about_skills(exam: Exam, proficiency: Columns, skill_columns: Columns) -> I
         if not distinct:
             yield (
                 "This exam shows one general ability: it tells no skill apart from it, "
-                "so differences between one person's skills are not evidence."
+                "so trust a gap between one person's skills only where it is marked as clear."
             )
         elif others:
             yield (
