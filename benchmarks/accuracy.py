@@ -37,7 +37,7 @@ def errors(split: str, runtime: Runtime, models: Iterable[str] = MODELS) -> list
     exam = load_dataset(split.partition("-")[0]).exam
     held_out = np.zeros(exam.n_answers, bool)
     held_out[exam.find(read_cells(SPLITS / f"{split}.csv", exam))] = True
-    seen, test = exam.with_answers(~held_out), exam.with_answers(held_out)
+    seen, test = exam.typed_by(~held_out).with_answers(~held_out), exam.with_answers(held_out)
     found = []
     for name in models:
         model, fit = model_class(name).fit(seen, model_settings(name), np.random.default_rng(0), runtime)

@@ -53,7 +53,7 @@ class Fitted(Results):
     held_out: Mask
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _LoadedExam(Exam):
     read_with: DataSettings  # `predict` reads new examinees in the same way
 
@@ -100,7 +100,7 @@ def fit(
         findings=training.trust.findings,
         record=training.fit,
         model=training.model,
-        exam=exam,
+        exam=training.exam,
         held_out=held_out,
     )
 

@@ -32,11 +32,12 @@ class Exam:
     items: tuple[str, ...]
     skills: tuple[str, ...]
     q_matrix: Mask  # [item, skill]
-    subjective: Mask  # [item]; an objective item scores only 0 or 1
+    subjective: Mask  # [item]; an objective item scores only 0 or 1, but see `typed_by`
     max_score: Floats  # [item], in marks
     examinee: Indices  # [answer]
     item: Indices  # [answer]
     score: Floats  # [answer], as a share of the item's maximum
+    untyped: Mask | bool = False  # [item]: no file gave its type, which therefore follows its scores
 
     def __post_init__(self) -> None:
         if np.any(np.diff(self.cell_keys(self.cells)) <= 0):
@@ -123,6 +124,12 @@ class Exam:
         keys, wanted = np.append(self.cell_keys(self.cells), -1), self.cell_keys(cells)
         position = np.searchsorted(keys[:-1], wanted)
         return np.where(keys[position] == wanted, position, -1)
+
+    def typed_by(self, seen: Mask | bool = True) -> Self:
+        """Call an untyped item subjective if it has partial credit among the `seen` answers alone."""
+        partial = self.item[seen & (self.score > 0) & (self.score < 1)]
+        has_partial = np.bincount(partial, minlength=self.n_items) > 0
+        return replace(self, subjective=np.where(self.untyped, has_partial, self.subjective))
 
     def with_answers(self, keep: Mask) -> Self:
         """The same examinees and items, with only some of the answers."""

@@ -32,19 +32,18 @@ def to_exam(entries: Entries, scores: Scores, settings: DataSettings) -> Exam:
     keys, score = keys[chosen], score[chosen]
     if settings.blank == "zero":
         keys, score = _fill_with_zeros(entries, keys, score, present, excused)
-    item = (keys % n_items).astype(np.int32)
-    has_partial = np.bincount(item[(score > 0) & (score < 1)], minlength=n_items) > 0
     exam = Exam(
         examinees=tuple(entries.examinees),
         items=q_matrix.items,
         skills=q_matrix.skills,
         q_matrix=q_matrix.needs,
-        subjective=np.where(np.isnan(q_matrix.subjective), has_partial, q_matrix.subjective == 1),
+        subjective=q_matrix.subjective == 1,
         max_score=scores.max_score,
         examinee=(keys // n_items).astype(np.int32),
-        item=item,
+        item=(keys % n_items).astype(np.int32),
         score=score,
-    )
+        untyped=np.isnan(q_matrix.subjective),
+    ).typed_by()
     entries.notes += _notes(entries, exam, n_blank, int(declared.sum()), settings)
     return exam
 

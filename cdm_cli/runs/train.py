@@ -46,6 +46,7 @@ SPLIT_STREAM, FIT_STREAM, CHECK_STREAM = range(3)
 class Training:
     """Everything that a training run finds."""
 
+    exam: Exam  # with the item types that were fitted
     model: Model
     fit: FitRecord
     fit_seconds: float
@@ -67,7 +68,7 @@ def train(settings: TrainSettings, out: Path | None, progress: Progress = no_pro
         def work(runtime: Runtime) -> tuple[Record, Slips | None]:
             training = fit_and_assess(reading.exam, held_out, settings, runtime)
             runtime.progress("Writing the results", 0, None)
-            save_exam(folder, reading.exam, held_out)
+            save_exam(folder, training.exam, held_out)
             save_model(folder, training.model, training.fit)
             write_tables(folder, training.tables)
             write_json(folder / "metrics.json", training.metrics)
@@ -125,7 +126,8 @@ def find_answers(exam: Exam, cells: Cells, named_in: Path) -> np.ndarray:
 
 def fit_and_assess(exam: Exam, held_out: Mask, settings: TrainSettings, runtime: Runtime) -> Training:
     """Only the metrics and the `observed` column see the held-out scores."""
-    seen = exam.with_answers(~held_out)
+    as_fitted = exam.typed_by(~held_out)
+    seen = as_fitted.with_answers(~held_out)
     model_type, model_settings = model_class(settings.model_name), settings.model_settings()
     start = perf_counter()
     model, fit = model_type.fit(seen, model_settings, _stream(settings, FIT_STREAM), runtime)
@@ -149,6 +151,7 @@ def fit_and_assess(exam: Exam, held_out: Mask, settings: TrainSettings, runtime:
 
     runtime.progress("Measuring the error", 0, None)
     return Training(
+        exam=as_fitted,
         model=model,
         fit=fit,
         fit_seconds=fit_seconds,

@@ -53,6 +53,23 @@ def test_held_out_scores_change_no_result(tmp_path, name):
         )
 
 
+@pytest.mark.parametrize("name", ["fuzzycdf_pooled", "fuzzycdf", "dina", "irt"])
+def test_held_out_partial_credit_does_not_decide_a_type(tmp_path, name):
+    pd.read_csv(Q_MATRIX).drop(columns="type").to_csv(tmp_path / "q.csv", index=False)
+    (tmp_path / "test.csv").write_text("examinee,item\n007,Q4\n")
+    marks = pd.read_csv(SCORES, dtype=str, keep_default_na=False)
+    marks.loc[marks.student == "007", "Q4"] = "1"  # out of 2
+    marks.to_csv(tmp_path / "changed.csv", index=False)
+
+    chosen = (
+        settings(name, scores, tmp_path / "q.csv", test=str(tmp_path / "test.csv"))
+        for scores in (SCORES, tmp_path / "changed.csv")
+    )
+    first, second = (open_run(train(each, tmp_path / f"run{n}")) for n, each in enumerate(chosen))
+    assert second.exam.subjective.tolist() == [False] * 6 + [True] * 2
+    np.testing.assert_equal(first.model.to_arrays(), second.model.to_arrays())
+
+
 @pytest.mark.parametrize(("cell", "words"), [("s06,Q3", "no answer"), ("s06,Q99", "Q99")])
 def test_a_test_cell_must_have_an_answer(tmp_path, cell, words):
     (tmp_path / "test.csv").write_text(f"examinee,item\n{cell}\n")
