@@ -22,6 +22,7 @@ from cdm_cli.models.fuzzycdf.sampler import Chain, Layout
 from cdm_cli.runs.execution import run_work
 from cdm_cli.split import hold_out
 
+REPEATS = 3  # of whatever takes seconds, the peer's sweep included; the fastest counts
 CLASS = {"a class of 30": ["examinees=30"]}
 EXAMS = {
     "fuzzycdf": CLASS,
@@ -50,7 +51,8 @@ def seconds_of(work: Callable[[], object], clock: Callable[[], float] = time.per
 
 def educdm_sweep(exam: Exam) -> float:
     arrays = {"scores": np.nan_to_num(exam.to_matrix(), nan=-1), "q_matrix": exam.q_matrix.astype(int)}
-    return run_peer("EduCDM==1.0.1 tqdm==4.67.1", _EDUCDM_SWEEP, False, subjective=exam.subjective, **arrays)
+    sweep = partial(run_peer, "EduCDM==1.0.1 tqdm==4.67.1", _EDUCDM_SWEEP, False, subjective=exam.subjective)
+    return min(sweep(**arrays) for _ in range(REPEATS))
 
 
 def our_sweep(exam: Exam, sweeps: int) -> float:
@@ -80,9 +82,13 @@ def command_rows(model: str, peer: float, sweeps: int, scratch: Path) -> Iterato
     """Whole commands on two cores, with a cache of compiled code that starts empty."""
     numbers = count()
 
-    def cost(*arguments: object) -> tuple[Cost, Path]:
+    def once(*arguments: object) -> tuple[Cost, Path]:
         out = scratch / str(next(numbers))
         return cost_of(*arguments, "workers=2", "--out", out, NUMBA_CACHE_DIR=str(scratch / "kernels")), out
+
+    def cost(*arguments: object) -> tuple[Cost, Path]:
+        first = once(*arguments)
+        return min([first, *(once(*arguments) for _ in range(REPEATS - 1) if first[0].seconds < 30)])
 
     def train(work: str, *arguments: object) -> tuple[Row, Path]:
         spent, out = cost("train", f"model={model}", *arguments)
@@ -90,8 +96,8 @@ def command_rows(model: str, peer: float, sweeps: int, scratch: Path) -> Iterato
         note = f"fit {record['fit_seconds']:.1f} s, {'' if record['converged'] else 'not '}converged"
         return row(f"`{model}`, {work}", spent.seconds, peak_mb=spent.peak_mb, note=note), out
 
-    first, again = (train("the demo")[0] for _ in range(2))
-    yield row(f"`{model}`, compiling on first use", first["seconds"] - again["seconds"])
+    first, again = (once("train", f"model={model}")[0] for _ in range(2))
+    yield row(f"`{model}`, compiling on first use", first.seconds - again.seconds)
     for name, shape in EXAMS[model].items():
         exam = scratch / name
         cost_of("simulate", *shape, "--out", exam)
@@ -115,7 +121,7 @@ def two_core_row(model: str, iterations: int, math1: Exam) -> Row:
         figures.update(run_work(partial(model_class(model).fit, train, settings, rng), workers)[1].figures)
 
     fit(2, sweeps=20)  # loads the compiled code
-    two, one = (seconds_of(partial(fit, workers)) for workers in (2, 1))
+    two, one = (min(seconds_of(partial(fit, workers)) for _ in range(REPEATS)) for workers in (2, 1))
     note = f"bulk ESS from {figures['ess_min']:.0f}, median {figures['ess_median']:.0f}"
     return row(f"`{model}`, 4 chains of {iterations:,} on Math1", two, "one core", one, note=note)
 
