@@ -1,5 +1,7 @@
 """The commands and their options. Each imports its work late, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -256,9 +258,10 @@ def fetch(name: str) -> None:
 
 
 def main() -> None:
-    signal.signal(
-        signal.SIGINT, signal.default_int_handler
-    )  # a shell's background job starts with it ignored
+    # Searching the libraries' long-lived objects for garbage, as they load and at exit, takes over a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
