@@ -8,3 +8,6 @@ hydra:
   job:
     name: cdm
     chdir: false
+  callbacks:
+    brief_return:  # listed first, so that it runs after any of the user's
+      _target_: cdm_cli.cli.launch.BriefReturn

@@ -12,6 +12,8 @@ from typing import Any
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.core.utils import JobReturn
+from hydra.experimental.callback import Callback
 from joblib import cpu_count, effective_n_jobs
 from joblib.externals.loky import BrokenProcessPool, get_reusable_executor
 from omegaconf import DictConfig
@@ -93,6 +95,16 @@ class Launcher:
             return jobs
         share = max(1, cpu_count() // at_once)
         return {number: replace(job, workers=job.workers or share) for number, job in jobs.items()}
+
+
+class BriefReturn(Callback):
+    """Drop the configs from a job's result, so that it goes back in one write.
+
+    Joblib waits for ever for the rest of a long result if its worker is killed while sending it.
+    """
+
+    def on_job_end(self, config: DictConfig, job_return: JobReturn, **kwargs: Any) -> None:
+        job_return.cfg = job_return.hydra_cfg = None
 
 
 def _submitit_jobs(error: BaseException) -> list[Any]:
