@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.peers import Row, print_rows, run_peer
+from benchmarks.peers import REPEATS, Row, print_rows, run_peer
 from cdm_cli.config import model_settings
 from cdm_cli.data.catalogue import load_dataset
 from cdm_cli.exam import Exam
@@ -13,7 +13,6 @@ from cdm_cli.models import model_class
 from cdm_cli.models.contract import FitRecord, Runtime
 
 PEER = "mirt==1.2.0"
-REPEATS = 3  # of every fit but the peer's DINA, which is slow; the fastest counts
 
 PEER_DINA = """
 import time

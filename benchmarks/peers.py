@@ -14,6 +14,7 @@ import numpy as np
 from benchmarks.commands import print_markdown
 from cdm_cli.paths import cache_folder
 
+REPEATS = 3  # of short fits and commands, ours and the peers' but for their slow DINA; the fastest counts
 Row = dict[str, Any]  # work, seconds, peer, peer_seconds; optionally peak_mb and note
 
 

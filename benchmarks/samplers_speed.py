@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.commands import Cost, cost_of
-from benchmarks.peers import Row, print_rows, run_peer
+from benchmarks.peers import REPEATS, Row, print_rows, run_peer
 from cdm_cli.config import model_settings
 from cdm_cli.data.catalogue import load_dataset
 from cdm_cli.exam import Exam
@@ -22,7 +22,6 @@ from cdm_cli.models.fuzzycdf.sampler import Chain, Layout
 from cdm_cli.runs.execution import run_work
 from cdm_cli.split import hold_out
 
-REPEATS = 3  # of whatever takes seconds, the peer's sweep included; the fastest counts
 CLASS = {"a class of 30": ["examinees=30"]}
 EXAMS = {
     "fuzzycdf": CLASS,
